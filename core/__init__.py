@@ -1,0 +1,1 @@
+"""Methods: frames and arrays in, frozen results out."""

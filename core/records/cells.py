@@ -1,0 +1,65 @@
+"""One cell of text to a number, a date or a time. Each parser raises ValueError on what it cannot read."""
+
+import re
+from datetime import date, datetime, timedelta
+
+_EXCEL_EPOCH = date(1899, 12, 30)
+_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d:?\d\d)?$")
+_MONTH_NAME_FORMATS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+
+
+def number(text: str) -> float:
+    """A number with a decimal point or comma, and perhaps thousands separators.
+
+    One comma before exactly three digits groups thousands: no field read here has three decimals.
+    """
+    if text.isdecimal():
+        return float(text)
+    text = re.sub(r"[\s'\u2019]", "", text)
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
+        text = text.replace(",", "")
+    elif re.fullmatch(r"-?[1-9]\d{0,2}((\.\d{3}){2,}(,\d+)?|\.\d{3},\d+)", text):
+        text = text.replace(".", "")
+    return float(text.replace(",", "."))
+
+
+def minute_of_day(text: str) -> float:
+    """HHMM without its leading zeros, a clock time that may follow a date, or Excel's fraction of a day.
+
+    Times past 24:00 come back as they are, for the caller's range check.
+    """
+    if digits := re.fullmatch(r"(\d{1,4})(?:[.,]0+)?", text):
+        hour, minute = divmod(int(digits[1]), 100)
+    elif re.fullmatch(r"(0|\d{5})[.,]\d+", text):
+        return int(number(text) % 1 * 1440 + 0.01) % 1440
+    elif clock := _CLOCK.search(text):
+        hour, minute = int(clock[1]), int(clock[2])
+        if clock[3]:
+            hour = hour % 12 + 12 * clock[3].startswith("p")
+    else:
+        raise ValueError(text)
+    if minute >= 60:
+        return float("inf")
+    return 0 if (hour, minute) == (24, 0) else hour * 60 + minute
+
+
+def calendar_date(text: str, *, day_first: bool = False) -> date:
+    """A date, perhaps followed by a time. `day_first` settles forms such as 01/02/2017."""
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        return _EXCEL_EPOCH + timedelta(days=int(number(text)))
+    if digits := re.fullmatch(r"(\d{7,8})(?:[.,]0+)?", text):
+        packed = digits[1].zfill(8)
+        return datetime.strptime(packed, "%Y%m%d" if packed[:2] in ("19", "20") else "%m%d%Y").date()
+    if iso := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", text):
+        return date(*map(int, iso.groups()))
+    if parts := re.match(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", text):
+        first, second, year = map(int, parts.groups())
+        month, day = (second, first) if day_first else (first, second)
+        return date(year + 2000 * (year < 100), month, day)
+    words = " ".join(re.findall(r"[a-z]+|\d+", text.lower())[:3])
+    for form in _MONTH_NAME_FORMATS:
+        try:
+            return datetime.strptime(words, form).date()
+        except ValueError:
+            continue
+    raise ValueError(text)

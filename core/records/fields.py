@@ -1,0 +1,151 @@
+"""Typed columns from a table of text, with every doubtful cell counted."""
+
+import calendar
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import date
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from core.arrays import Bools, Floats
+from core.errors import InputError
+from core.records import cells
+from core.records.ledger import Ledger
+from core.records.table import TextTable, column_key
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "*", "**", "***"})
+
+# Published files have a few bad cells. Many mean that the column is not what it seems.
+MAX_UNREADABLE = 0.02
+MAX_IMPLAUSIBLE = 0.25
+
+_EPOCH = date(1970, 1, 1)
+
+
+class Fields:
+    """Reads columns of one table. Faults collect until `check`, so that the user hears of all at once."""
+
+    def __init__(self, table: TextTable, ledger: Ledger, missing: Collection[str] = ()) -> None:
+        self._table, self._ledger = table, ledger
+        self._missing = MISSING.union(missing)
+        self._faults: list[str] = []
+        self.rows = len(table.columns)
+
+    def has(self, name: str) -> bool:
+        return column_key(name) in self._table.columns
+
+    def first_of(self, *names: str) -> str:
+        """The spelling of a column's name that this table uses."""
+        return next((name for name in names if self.has(name)), names[0])
+
+    def require(self, names: Sequence[str], layout: str) -> None:
+        if absent := [name for name in names if not self.has(name)]:
+            raise InputError(
+                f"{self._table.source}: it looks like {layout}, but has no column {', '.join(absent)}. "
+                "Use the file as published, with all of its columns."
+            )
+
+    def note(self, name: str, treatment: str, affected: Bools) -> None:
+        self._ledger.note(self._table.source, name, treatment, affected)
+
+    def check(self) -> None:
+        if self._faults:
+            raise InputError(
+                f"{self._table.source}: some columns cannot be read.\n  "
+                + "\n  ".join(self._faults)
+                + "\nCorrect or empty those cells, or use the file as published."
+            )
+
+    def matches(self, name: str, texts: Collection[str]) -> Bools:
+        """Which rows hold one of `texts`, in any letter case."""
+        labels, codes = self._column(name)
+        return np.array([label in texts for label in labels], dtype=bool)[codes]
+
+    def parse(self, name: str, parser: Callable[[str], float], expected: str) -> Floats:
+        """Each cell through `parser`, with NaN for a missing cell or one that the parser refuses."""
+        labels, codes = self._column(name)
+        values, refused = _parse_each(labels, parser, self._missing)
+        if refused.any():
+            self._doubt(name, refused[codes], f"not {expected}", MAX_UNREADABLE)
+        return values[codes]
+
+    def number(
+        self, name: str, low: float, high: float, parser: Callable[[str], float] = cells.number
+    ) -> Floats:
+        """Numbers from `low` to `high`. Others are placeholders or slips, and become missing."""
+        values = self.parse(name, parser, "readable")
+        outside = (values < low) | (values > high)
+        self._doubt(name, outside, "out of range", MAX_IMPLAUSIBLE)
+        values[outside] = np.nan
+        return values
+
+    def category(
+        self, name: str, meanings: Mapping[str, str | None], levels: Sequence[str]
+    ) -> pd.Categorical:
+        """Codes to `levels`. A code that means None is missing."""
+        positions = {code: levels.index(level) if level else math.nan for code, level in meanings.items()}
+        codes = self.parse(name, lambda text: positions[text], "a known code")
+        return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(np.int8), levels)
+
+    def flag(self, name: str, yes: Collection[str], no: Collection[str]) -> pd.arrays.BooleanArray:
+        labels, codes = self._column(name)
+        states = np.array(
+            [1 if t in yes else 0 if t in no else 2 if t in self._missing else 3 for t in labels]
+        )
+        states = states.astype(np.int8)[codes]
+        self._doubt(name, states == 3, "not yes or no", MAX_UNREADABLE)
+        return pd.arrays.BooleanArray(states == 1, states > 1)
+
+    def dates(self, name: str, month_names: str = "") -> np.ndarray:
+        """Dates. The whole column, and a column of month names if any, settle whether days come first."""
+        labels, codes = self._column(name)
+        parsers = [partial(_days_since_epoch, day_first=first) for first in (False, True)]
+        readings = [_as_dates(_parse_each(labels, parser, self._missing)[0])[codes] for parser in parsers]
+        support = [np.count_nonzero(~np.isnat(reading)) for reading in readings]
+        if not np.array_equal(*readings, equal_nan=True) and support[0] == support[1]:
+            if self.has(month_names):
+                months = {text.lower(): index - 1 for index, text in enumerate(calendar.month_name)}
+                stated = self.parse(month_names, lambda text: months.get(text, math.nan), "a month")
+                support = [np.sum(r.astype("datetime64[M]").astype(int) % 12 == stated) for r in readings]
+            if support[0] == support[1]:
+                example = labels[codes[np.argmax(readings[0] != readings[1])]]
+                self._faults.append(f"{name}: {example!r} could be day or month first. Write YYYY-MM-DD.")
+        return _as_dates(self.parse(name, parsers[int(support[1] > support[0])], "a date"))
+
+    def _column(self, name: str) -> tuple[list[str], np.ndarray]:
+        if not self.has(name):
+            return [""], np.zeros(self.rows, np.int8)
+        column = self._table.columns[column_key(name)].array
+        return [label.lower() for label in column.categories], column.codes
+
+    def _doubt(self, name: str, doubted: Bools, what: str, tolerated: float) -> None:
+        count = np.count_nonzero(doubted)
+        if count > max(2, tolerated * self.rows):
+            examples = self._table.columns[column_key(name)][doubted].value_counts().loc[lambda n: n > 0]
+            shown = ", ".join(repr(text[:30]) for text in examples.index[:5])
+            self._faults.append(f"{name}: {count:,} of {self.rows:,} values are {what}, such as {shown}.")
+        self.note(name, f"{what}; read as missing", doubted)
+
+
+def _parse_each(
+    labels: Sequence[str], parser: Callable[[str], float], missing: Collection[str]
+) -> tuple[Floats, Bools]:
+    values, refused = np.full(len(labels), np.nan), np.zeros(len(labels), dtype=bool)
+    for index, label in enumerate(labels):
+        try:
+            values[index] = np.nan if label in missing else parser(label)
+        except (ValueError, KeyError):
+            refused[index] = True
+    return values, refused
+
+
+def _days_since_epoch(text: str, day_first: bool) -> float:
+    return (cells.calendar_date(text, day_first=day_first) - _EPOCH).days
+
+
+def _as_dates(days: Floats) -> np.ndarray:
+    return np.where(
+        np.isnan(days), np.datetime64("NaT"), np.nan_to_num(days).astype(int).astype("datetime64[D]")
+    )

@@ -1,0 +1,110 @@
+"""NYPD's yearly stop, question and frisk files, to one stop table and its ledger."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.records import nypd_2003, nypd_2017
+from core.records.fields import Fields
+from core.records.ledger import Ledger
+from core.records.nypd_common import NULLS, YES
+from core.records.repeats import each_stop_once
+from core.records.stops import CIRCUMSTANCES, StopRecords
+from core.records.table import TextTable, read_tables
+from core.run.parallel import SERIAL, Workers
+
+SIMULATED_COLUMN = "simulated"
+_FORMS = (nypd_2003, nypd_2017)
+_MIN_KNOWN_COLUMNS = 10
+_SMALL_NUMBERS = ("minute", "precinct", "age", "height", "weight", "observed_minutes")
+
+
+@dataclass(frozen=True)
+class _Part:
+    source: str
+    form: str
+    simulated: bool
+    stops: pd.DataFrame
+    ledger: Ledger
+
+
+def read_nypd(paths: Iterable[str | Path], workers: Workers = SERIAL) -> StopRecords:
+    """Read files of either form, as CSV, gz, zip or xlsx. A stop that is given twice is kept once."""
+    files = workers.map(_read_file, [Path(path) for path in paths], "Reading files", threads=True)
+    parts = [part for file in files for part in file]
+    if not parts:
+        raise InputError("No files were given. Name one or more of NYPD's yearly files.")
+    if len({part.simulated for part in parts}) > 1:
+        source = next(part.source for part in parts if part.simulated)
+        raise InputError(f"{source}: it is simulated, and other files are not. Give one kind only.")
+    ledger = Ledger()
+    for part in parts:
+        ledger.extend(part.ledger)
+    stops = pd.concat([part.stops for part in parts], ignore_index=True)
+    stops["source"] = np.repeat(np.arange(len(parts), dtype=np.int16), [len(part.stops) for part in parts])
+    forms = _form_of_each_year(parts)
+    # Serial numbers restart each year and, on the earlier form, in each precinct.
+    by_precinct = stops["year"].isin([year for year, form in forms.items() if form == nypd_2003.FORM])
+    series = stops["year"].to_numpy(np.int64) * 1000 + (stops["precinct"].fillna(0) * by_precinct).astype(int)
+    stops = each_stop_once(stops, series.to_numpy(), [part.source for part in parts], ledger)
+    return StopRecords(stops, ledger, forms, parts[0].simulated)
+
+
+def _read_file(path: Path) -> list[_Part]:
+    wanted = [SIMULATED_COLUMN, *nypd_2003.COLUMNS, *nypd_2017.COLUMNS]
+    return [_read_table(table) for table in read_tables(path, wanted)]
+
+
+def _read_table(table: TextTable) -> _Part:
+    ledger = Ledger()
+    ledger.record(f"Read from {table.source}", table.rows_read)
+    for reason, rows in (("Empty rows", table.empty_rows), ("Repeated headers", table.repeated_headers)):
+        if rows:
+            ledger.record(f"{reason} in {table.source}", -rows)
+    fields = Fields(table, ledger, NULLS)
+    form = max(_FORMS, key=lambda form: sum(map(fields.has, form.COLUMNS)))
+    if sum(map(fields.has, form.COLUMNS)) < _MIN_KNOWN_COLUMNS:
+        raise InputError(
+            f"{table.source}: unknown layout. Its header is neither {_FORMS[0].FORM} (pct, datestop, ...) nor "
+            f"{_FORMS[1].FORM} (STOP_FRISK_DATE, ...). Give NYPD's yearly file with its own column names."
+        )
+    columns = form.read(fields)
+    fields.check()
+    _reconcile_year_and_date(columns, fields)
+    columns["race"] = columns["race"].fillna("unknown")
+    columns |= {name: columns[name].astype(np.float32) for name in _SMALL_NUMBERS}
+    not_on_form = pd.arrays.BooleanArray(np.zeros(fields.rows, bool), np.ones(fields.rows, bool))
+    stops = pd.DataFrame({**dict.fromkeys(CIRCUMSTANCES, not_on_form), **columns}, copy=False)
+    stops = ledger.exclude(stops, stops["year"].isna(), f"Neither a year nor a date in {table.source}")
+    if stops.empty:
+        raise InputError(f"{table.source}: no row has a year or a date. Use the file as published.")
+    simulated = bool(fields.matches(SIMULATED_COLUMN, YES).any())
+    return _Part(table.source, form.FORM, simulated, stops.astype({"year": np.int16}, copy=False), ledger)
+
+
+def _reconcile_year_and_date(columns: dict[str, np.ndarray], fields: Fields) -> None:
+    """The year column decides, as it does in NYPD's totals. A date in another year is a placeholder or slip."""
+    date = columns["date"]
+    dated = np.where(np.isnat(date), np.nan, date.astype("datetime64[Y]").astype(int) + 1970)
+    from_date = np.isnan(columns["year"]) & (dated >= 2003)
+    fields.note("year", "missing; taken from the date", from_date)
+    columns["year"] = np.where(from_date, dated, columns["year"])
+    conflict = ~np.isnat(date) & (dated != columns["year"])
+    fields.note("date", "outside the row's year; read as missing", conflict)
+    columns["date"] = np.where(conflict, np.datetime64("NaT"), date).astype("datetime64[s]")
+
+
+def _form_of_each_year(parts: list[_Part]) -> dict[int, str]:
+    first: dict[int, _Part] = {}
+    for part in parts:
+        for year in part.stops["year"].unique().tolist():
+            if first.setdefault(year, part).form != part.form:
+                raise InputError(
+                    f"{first[year].source} and {part.source} hold {year} in different forms, so repeated "
+                    "stops cannot be matched. Give one of them."
+                )
+    return {year: part.form for year, part in sorted(first.items())}

@@ -1,0 +1,109 @@
+"""NYPD's form of 2003-2016 (UF-250), by the department's yearly file specifications."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.records import cells, nypd_common
+from core.records.fields import Fields
+from core.records.nypd_common import NO, YES, any_of
+from core.records.stops import BUILDS, LOCATIONS, RACES, SETTINGS, SEXES, SUSPICIONS
+
+FORM = "NYPD's form of 2003-2016"
+
+CIRCUMSTANCE_COLUMNS = {
+    "suspicious_object": "cs_objcs",
+    "fits_description": "cs_descr",
+    "casing": "cs_casng",
+    "acting_as_lookout": "cs_lkout",
+    "suspicious_clothing": "cs_cloth",
+    "drug_transaction": "cs_drgtr",
+    "furtive_movements": "cs_furtv",
+    "actions_of_violent_crime": "cs_vcrim",
+    "suspicious_bulge": "cs_bulge",
+    "other_circumstance": "cs_other",
+    "witness_report": "ac_rept",
+    "ongoing_investigation": "ac_inves",
+    "proximity_to_scene": "ac_proxm",
+    "evasive_response": "ac_evasv",
+    "associating_with_criminals": "ac_assoc",
+    "changed_direction": "ac_cgdir",
+    "high_crime_area": "ac_incid",
+    "time_of_day": "ac_time",
+    "sights_and_sounds": "ac_stsnd",
+    "other_additional_circumstance": "ac_other",
+}
+FLAG_COLUMNS = {
+    "in_uniform": "offunif",
+    "radio_run": "radio",
+    "frisked": "frisked",
+    "searched": "searched",
+    "arrested": "arstmade",
+    "contraband_found": "contrabn",
+}
+GUNS = ("pistol", "riflshot", "asltweap", "machgun")
+WEAPONS = (*GUNS, "knifcuti", "othrweap")
+BOXES = (*CIRCUMSTANCE_COLUMNS.values(), *WEAPONS)
+
+CPW = 20
+DRUG_CRIMES = (24, 27, 28, 29)  # possession and sale of controlled substances and of marihuana
+_CRIME_COLUMNS = ("detailcm", "detail1_", "details_")  # 2006 uses the last two
+_RACES = {
+    "b": "black",
+    "p": "hispanic",
+    "q": "hispanic",
+    "w": "white",
+    "a": "asian",
+    "i": "other",
+    "z": "other",
+}
+
+_PLAIN = "year pct ser_num datestop timestop inout trhsloc perobs sex race age ht_feet ht_inch weight build"
+REQUIRED = (*_PLAIN.split(), "xcoord", "ycoord", *FLAG_COLUMNS.values(), *BOXES)
+COLUMNS = (*REQUIRED, *_CRIME_COLUMNS)
+
+
+def read(fields: Fields) -> dict[str, Any]:
+    crime_column = fields.first_of(*_CRIME_COLUMNS)
+    fields.require([*REQUIRED, crime_column], FORM)
+    boxes = _tick_boxes(fields)
+    crime = fields.parse(crime_column, cells.number, "a crime code")
+    suspected = np.select([np.isnan(crime), crime == CPW, np.isin(crime, DRUG_CRIMES)], [-1, 0, 1], 2)
+    location = fields.category("trhsloc", {"h": "housing", "t": "transit", "p": "neither"}, LOCATIONS)
+    location[fields.matches("trhsloc", {""})] = "neither"
+    height = 12 * fields.number("ht_feet", 3, 7) + fields.number("ht_inch", 0, 11)
+    return {
+        "year": nypd_common.year(fields, "year"),
+        "serial": fields.parse("ser_num", cells.number, "a number"),
+        "date": fields.dates("datestop"),
+        "minute": nypd_common.minute(fields, "timestop"),
+        "precinct": nypd_common.precinct(fields, "pct"),
+        **nypd_common.coordinates(fields, "xcoord", "ycoord"),
+        "location": location,
+        "setting": fields.category("inout", {"i": "inside", "o": "outside"}, SETTINGS),
+        "race": fields.category("race", {**_RACES, "u": None, "x": None}, RACES),
+        "sex": fields.category("sex", {"m": "male", "f": "female", "z": None}, SEXES),
+        "build": fields.category("build", nypd_common.BUILD_CODES, BUILDS),
+        **nypd_common.measurements(fields, age="age", weight="weight", observed="perobs"),
+        "height": height,
+        "suspected": pd.Categorical.from_codes(suspected, SUSPICIONS),
+        **{name: boxes[column] for name, column in CIRCUMSTANCE_COLUMNS.items()},
+        **{name: fields.flag(column, YES, NO) for name, column in FLAG_COLUMNS.items()},
+        "weapon_found": any_of(boxes[column] for column in WEAPONS),
+        "gun_found": any_of(boxes[column] for column in GUNS),
+    }
+
+
+def _tick_boxes(fields: Fields) -> dict[str, pd.arrays.BooleanArray]:
+    """July to September 2014 writes 1 and blank for Y and N. In any other row a blank box is missing."""
+    boxes = {column: fields.flag(column, YES, NO) for column in BOXES}
+    says_no = np.logical_or.reduce([(~box).to_numpy(bool, na_value=False) for box in boxes.values()])
+    if says_no.all():
+        return boxes
+    digits = np.logical_or.reduce([fields.matches(c, nypd_common.DIGITS) for c in (*BOXES, "radio")])
+    blank_means_no = digits & ~says_no
+    fields.note("tick boxes", "written as 1 and blank; read as yes and no", blank_means_no)
+    for column, box in boxes.items():
+        box[blank_means_no & fields.matches(column, nypd_common.BLANKS)] = False
+    return boxes

@@ -1,0 +1,57 @@
+"""The stop table: the names that the rest of Plainview knows, whatever the agency calls them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.records.ledger import Ledger
+
+RACES = ("black", "hispanic", "white", "asian", "other", "unknown")
+SEXES = ("male", "female")
+BUILDS = ("heavy", "medium", "muscular", "thin")
+LOCATIONS = ("housing", "transit", "neither")
+SETTINGS = ("inside", "outside", "subway")
+SUSPICIONS = ("weapon", "drugs", "other")
+
+# The 18 circumstances of Goel, Rao and Shroff's table 1.
+PAPER_CIRCUMSTANCES = (
+    "suspicious_object",
+    "fits_description",
+    "casing",
+    "acting_as_lookout",
+    "suspicious_clothing",
+    "drug_transaction",
+    "furtive_movements",
+    "actions_of_violent_crime",
+    "suspicious_bulge",
+    "witness_report",
+    "ongoing_investigation",
+    "proximity_to_scene",
+    "evasive_response",
+    "associating_with_criminals",
+    "changed_direction",
+    "high_crime_area",
+    "time_of_day",
+    "sights_and_sounds",
+)
+# Boxes from 2017 on that match an earlier one loosely or not at all, and so keep names of their own.
+LATER_CIRCUMSTANCES = (
+    "concealed_weapon",
+    "violent_crime_background",
+    "known_to_carry_weapon",
+    "crime_pattern",
+    "witness_on_scene",
+)
+OTHER_CIRCUMSTANCES = ("other_circumstance", "other_additional_circumstance", "other_action")
+CIRCUMSTANCES = (*PAPER_CIRCUMSTANCES, *LATER_CIRCUMSTANCES, *OTHER_CIRCUMSTANCES)
+
+
+@dataclass(frozen=True)
+class StopRecords:
+    """One row a stop, in an order that does not depend on the files' own, and the account of the rest."""
+
+    stops: pd.DataFrame
+    ledger: Ledger
+    forms: Mapping[int, str]
+    simulated: bool

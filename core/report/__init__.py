@@ -1,0 +1,1 @@
+"""Estimates, their suppression, and the document that presents them."""

@@ -1,0 +1,1 @@
+"""What a run needs besides statistics: seeds, workers, downloads, manifest, output."""

@@ -1,0 +1,52 @@
+"""The record of what a run used and what it wrote."""
+
+import hashlib
+import json
+import platform
+import re
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def describe_input(path: Path, role: str, **details: str) -> dict[str, Any]:
+    """One entry of the manifest's `inputs`."""
+    facts = {"path": str(path.resolve()), "bytes": path.stat().st_size, "sha256": sha256(path)}
+    return {"role": role, **facts, **details}
+
+
+def versions() -> dict[str, str]:
+    """Python, Plainview, and every library that Plainview requires."""
+    required = [line for line in metadata.requires("plainview") or [] if "extra ==" not in line]
+    names = ["plainview", *(re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)]
+    return {"python": platform.python_version(), **{name: metadata.version(name) for name in names}}
+
+
+def manifest_json(run: Mapping[str, Any], outputs: Mapping[str, bytes]) -> bytes:
+    manifest = {
+        "format": FORMAT,
+        **run,
+        "versions": versions(),
+        "platform": platform.platform(),
+        "outputs": {name: hashlib.sha256(content).hexdigest() for name, content in sorted(outputs.items())},
+    }
+    return json.dumps(manifest, indent=2).encode()
+
+
+def recorded_outputs(folder: Path) -> dict[str, str]:
+    """The hash of each file that an earlier run wrote in `folder`; empty if no run did."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        ours = "plainview" in manifest["versions"]
+        return {**manifest["outputs"], MANIFEST: sha256(folder / MANIFEST)} if ours else {}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}

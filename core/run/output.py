@@ -1,0 +1,48 @@
+"""An output folder that appears whole or not at all."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from core.errors import InputError
+from core.run.manifest import recorded_outputs, sha256
+
+
+def check_replaceable(folder: Path) -> None:
+    """Refuse a folder that holds anything but the untouched files of an earlier run."""
+    if not folder.exists():
+        return
+    remedy = "Choose a new or empty folder with --out"
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder. {remedy}.")
+    if folder.resolve() == Path.cwd():
+        raise InputError(f"A run replaces its output folder, so it cannot be the current one. {remedy}.")
+    written = recorded_outputs(folder)
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder).as_posix()
+        if path.is_dir() and not path.is_symlink():
+            continue
+        if name not in written or written[name] != sha256(path):
+            raise InputError(
+                f"{folder} holds {name}, which Plainview did not write or which has changed since. "
+                f"{remedy}, or move that file."
+            )
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write `files` beside `folder`, then swap them in by renaming."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        for name, content in files.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).write_bytes(content)
+        check_replaceable(folder)
+        try:
+            if folder.exists():
+                folder.rename(old)
+            new.rename(folder)
+        finally:
+            if old.exists() and not folder.exists():
+                old.rename(folder)

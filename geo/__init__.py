@@ -1,0 +1,1 @@
+"""Projection, boundaries and map layers. Draws nothing."""

@@ -1,0 +1,1 @@
+"""The studies: the only layer that parses arguments, prints or picks paths."""

@@ -1,0 +1,1 @@
+"""Stop-level hit rates, after Goel, Rao and Shroff (2016)."""
