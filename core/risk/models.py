@@ -40,10 +40,12 @@ class RidgeLogit:
 
     prior_variance: float = 0.3
 
+    def estimator(self) -> LogisticRegression:
+        return LogisticRegression(C=self.prior_variance, solver="newton-cg", tol=1e-5)
+
     def fit(self, covariates: pd.DataFrame, hits: Bools, seed: int, workers: Workers = SERIAL) -> RiskModel:
         matrix = Encoding.learn(covariates).indicators
-        estimator = LogisticRegression(C=self.prior_variance, solver="newton-cg", tol=1e-5)
-        return _Classifier(matrix, estimator.fit(matrix(covariates), hits))
+        return _Classifier(matrix, self.estimator().fit(matrix(covariates), hits))
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,15 @@
 """Stop-level hit rates, after Goel, Rao and Shroff (2016)."""
+
+from typing import TYPE_CHECKING, Any
+
+from studies.stop_frisk.options import Options
+
+if TYPE_CHECKING:
+    from studies._shared.runner import Run
+
+
+def run(**options: Any) -> "Run":
+    """Run the study and write its folder. Takes the command's options, with underscores for hyphens."""
+    from studies._shared.runner import run_study  # here, so that --help imports nothing heavy
+
+    return run_study("stop_frisk", Options.resolve(None, options))

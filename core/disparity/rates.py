@@ -1,0 +1,69 @@
+"""One group's rate against a reference group's, overall and within areas."""
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.uncertainty import Interval, jackknife_margin, mean_interval, rate_interval, sampling_units
+
+
+def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) -> Interval:
+    """The group's rate less the other rows' rate.
+
+    The interval spans both Newcombe's, which holds at small counts, and the clustered one.
+    """
+    if in_group.all() or not in_group.any():
+        return Interval()
+    own, other = rate_interval(hits[in_group]), rate_interval(hits[~in_group])
+    difference = own.value - other.value
+    low = difference - np.hypot(own.value - own.low, other.high - other.value)
+    high = difference + np.hypot(own.high - own.value, other.value - other.low)
+    units = sampling_units(clusters, len(hits))
+    without = [_rates_without_each(hits, side, units) for side in (in_group, ~in_group)]
+    margin = jackknife_margin(without[0] - without[1])
+    return Interval(
+        difference, np.fmin(low, difference - margin), np.fmax(high, difference + margin)
+    ).clipped(-1)
+
+
+def rate_ratio(
+    hits: Bools, in_group: Bools, clusters: Ints | None = None, areas: Ints | None = None
+) -> Interval:
+    """The other rows' rate over the group's. With `areas`, Mantel and Haenszel's common ratio within them.
+
+    RR = sum_i (a_i m_i / N_i) / sum_i (b_i n_i / N_i), where in area i the other rows have a hits in n stops,
+    the group has b in m, and N = n + m. The interval is on the log scale, from each row's influence.
+    """
+    area = np.zeros(len(hits), np.intp) if areas is None else areas
+    size = np.bincount(area).clip(1)
+    group_share = (np.bincount(area, in_group) / size)[area]
+    weighted = hits * np.where(in_group, 1 - group_share, group_share)
+    top, bottom = weighted[~in_group].sum(), weighted[in_group].sum()
+    if not top or not bottom:
+        return Interval()
+    term = weighted * np.where(in_group, -1 / bottom, 1 / top)
+    # Each row also moves its area's share of the group, and so the weight of every hit there.
+    pull = np.bincount(area, hits * np.where(in_group, 1 / bottom, 1 / top)) / size
+    influence = term + (in_group - group_share) * pull[area]
+    return mean_interval(np.log(top / bottom) + len(hits) * influence, clusters).exp()
+
+
+def within_area_ratio(risk: Floats, in_group: Bools, areas: Ints, weights: Floats | None = None) -> float:
+    """sum_i w_i r_i / sum_i w_i (Goel, Rao and Shroff, footnote 11), over the areas with stops of both.
+
+    r_i is the other rows' mean risk in area i over the group's, and w_i is the area's stops of either.
+    """
+    weights = np.ones(len(risk)) if weights is None else weights
+    cell, cells = 2 * areas + in_group, 2 * int(areas.max(initial=0)) + 2
+    stops = np.bincount(cell, weights, cells).reshape(-1, 2)
+    total = np.bincount(cell, weights * risk, cells).reshape(-1, 2)
+    both = (total > 0).all(axis=1)
+    mean = total[both] / stops[both]
+    return (
+        float(np.average(mean[:, 0] / mean[:, 1], weights=stops[both].sum(axis=1))) if both.any() else np.nan
+    )
+
+
+def _rates_without_each(hits: Bools, side: Bools, units: Ints) -> Floats:
+    found, stops = np.bincount(units, hits & side), np.bincount(units, side)
+    with np.errstate(invalid="ignore"):
+        return (found.sum() - found) / (stops.sum() - stops)

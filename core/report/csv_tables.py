@@ -1,0 +1,64 @@
+"""The numbers behind each table and figure, as CSV."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+
+from core.report.charts import Chart, Figure
+from core.report.document import Table
+from core.report.estimates import Estimate
+
+_ESTIMATE_FIELDS = ("low", "high", "count", "n", "status")
+
+
+def table_csv(table: Table, simulated: bool) -> bytes:
+    headings = [column if isinstance(column, str) else column.heading for column in table.columns]
+    records = []
+    for row in table.rows:
+        record: dict[str, object] = {}
+        for heading, cell in zip(headings, row, strict=True):
+            record[heading] = cell.value if isinstance(cell, Estimate) else cell
+            if isinstance(cell, Estimate):
+                record |= {f"{heading}: {name}": getattr(cell, name) for name in _ESTIMATE_FIELDS}
+        records.append(record)
+    return _write(records, simulated)
+
+
+def figure_csv(figure: Figure, simulated: bool) -> bytes:
+    return _write(list(_figure_records(figure)), simulated)
+
+
+def _figure_records(figure: Figure) -> Iterator[dict[str, object]]:
+    for panel in figure.panels:
+        if isinstance(panel, Chart):
+            for series in panel.series:
+                for x, *rest in zip_longest(series.x, series.y, series.low, series.high, series.sizes):
+                    place = panel.x.categories[round(x)] if panel.x.categories else x
+                    point = dict(zip(("y", "low", "high", "stops"), rest, strict=True))
+                    yield {"panel": panel.title, "series": series.label, "x": place, **point}
+            continue
+        for region in panel.regions:
+            for ring in region.rings if region.shade is not None else ():
+                x, y = ((ring.min(axis=0) + ring.max(axis=0)) / 2).round(2).tolist()
+                yield {"panel": panel.title, "series": region.label, "x": x, "y": y}
+
+
+def _write(records: Sequence[Mapping[str, object]], simulated: bool) -> bytes:
+    cleaned = [{name: _inert(cell) for name, cell in record.items()} for record in records]
+    names = list(
+        dict.fromkeys(name for record in cleaned for name, cell in record.items() if cell is not None)
+    )
+    mark = {"simulated": "true"} if simulated else {}
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*names, *mark], extrasaction="ignore", lineterminator="\n")
+    writer.writerow({name: _inert(name) for name in writer.fieldnames})
+    writer.writerows(record | mark for record in cleaned)
+    return text.getvalue().encode()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet must show text, never run it. NaN is an empty cell."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + cell
+    return None if cell != cell else cell

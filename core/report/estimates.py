@@ -1,0 +1,120 @@
+"""The long table of results, in which every estimate knows which counts it gives away."""
+
+import json
+import math
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from core.arrays import Ints
+from core.uncertainty import Interval
+
+Status = Literal["suppressed", "too_few", "not_recorded"]
+FORMAT = 1
+_DIGITS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """Stops whose number is published: `rows`, and the `hits` among them if that number is too.
+
+    Both hold row numbers of the stop table. Cells of one `table` do not overlap. An `exempt` cell is not
+    defined by who or where.
+    """
+
+    table: Hashable
+    rows: Ints
+    hits: Ints | None = None
+    exempt: bool = False
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`count` is a rate's numerator and `n` its denominator. It is hidden if any of its `cells` is."""
+
+    id: str
+    by: Mapping[str, str]
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    count: int | None = None
+    status: Status | None = None
+    cells: Sequence[Cell] = ()
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(
+            *(math.nan if number is None else number for number in (self.value, self.low, self.high))
+        )
+
+    def hidden(self) -> "Estimate":
+        return Estimate(self.id, self.by, status="suppressed")
+
+    def as_json(self) -> dict[str, Any]:
+        fixed = {name: getattr(self, name) for name in ("id", "by", "value", "low", "high", "n")}
+        return fixed | {
+            name: value for name in ("count", "status") if (value := getattr(self, name)) is not None
+        }
+
+
+class Estimates:
+    """Estimates in the order they were made, unique by `id` and `by`."""
+
+    def __init__(self, estimates: Iterable[Estimate] = ()) -> None:
+        self._by_key = {_key(estimate.id, estimate.by): estimate for estimate in estimates}
+
+    def __iter__(self) -> Iterator[Estimate]:
+        return iter(self._by_key.values())
+
+    def add(
+        self,
+        id: str,
+        by: Mapping[str, object],
+        result: Interval | float,
+        n: int | None = None,
+        cells: Sequence[Cell] = (),
+        *,
+        count: int | None = None,
+        absent: Status = "too_few",
+    ) -> None:
+        """A result that is not finite is stored without a value, and with `absent` as the reason."""
+        if _key(id, by) in self._by_key:
+            raise KeyError(f"{id} {by} was estimated twice.")
+        interval = result if isinstance(result, Interval) else Interval(float(result))
+        estimate = Estimate(
+            id, {name: str(level) for name, level in by.items()}, n=n, count=count, cells=cells
+        )
+        if not math.isfinite(interval.value):
+            estimate = replace(estimate, status=absent)
+        elif math.isfinite(interval.low + interval.high):
+            low, high = _rounded(interval.low), _rounded(interval.high)
+            estimate = replace(estimate, value=_rounded(interval.value), low=low, high=high)
+        else:
+            estimate = replace(estimate, value=_rounded(interval.value))
+        self._by_key[_key(id, by)] = estimate
+
+    def get(self, id: str, **by: object) -> Estimate:
+        """The estimate, or one marked `not_recorded` if the run made none."""
+        absent = Estimate(id, {name: str(level) for name, level in by.items()}, status="not_recorded")
+        return self._by_key.get(_key(id, by), absent)
+
+    def select(self, id: str, *varying: str, **fixed: object) -> list[Estimate]:
+        """Every estimate of `id` that is split by just these names, at the `fixed` levels."""
+        names, levels = {*varying, *fixed}, _key(id, fixed)[1]
+        return [
+            e for (name, by), e in self._by_key.items() if name == id and levels <= by and set(e.by) == names
+        ]
+
+    def to_json(self, study: str, simulated: bool) -> bytes:
+        head = json.dumps({"format": FORMAT, "study": study, "simulated": simulated})[:-1]
+        lines = ",\n  ".join(json.dumps(estimate.as_json(), allow_nan=False) for estimate in self)
+        return f'{head},\n "estimates": [\n  {lines}\n]}}\n'.encode()
+
+
+def _key(id: str, by: Mapping[str, object]) -> tuple[str, frozenset[tuple[str, str]]]:
+    return id, frozenset((name, str(level)) for name, level in by.items())
+
+
+def _rounded(number: float) -> float:
+    return float(f"{number:.{_DIGITS}g}") + 0.0

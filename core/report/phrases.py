@@ -1,0 +1,79 @@
+"""Numbers as a report writes them."""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from core.report.estimates import Estimate
+
+Style = Callable[[float], str]
+ABSENT = {"suppressed": "hidden", "too_few": "too few to estimate", "not_recorded": "not recorded"}
+
+
+def percent(share: float) -> str:
+    return points(share) + "%"
+
+
+def points(difference: float) -> str:
+    """Percentage points, with decimals enough that a small value does not read as zero."""
+    size = abs(100 * difference)
+    return decimal(
+        100 * difference, 1 if size >= 1 or size == 0 else min(4, max(2, -math.floor(math.log10(size))))
+    )
+
+
+def decimal(number: float, places: int = 2) -> str:
+    return f"{round(number, places) + 0.0:,.{places}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def thousandths(number: float) -> str:
+    return decimal(number, 3)
+
+
+def whole(number: float) -> str:
+    return decimal(number, 0)
+
+
+def value(estimate: Estimate, style: Style = percent) -> str:
+    return ABSENT[estimate.status or "too_few"] if estimate.value is None else style(estimate.value)
+
+
+def span(estimate: Estimate, style: Style = percent) -> str:
+    return (
+        ""
+        if estimate.low is None or estimate.high is None
+        else f"{style(estimate.low)} to {style(estimate.high)}"
+    )
+
+
+def counts(estimate: Estimate) -> str:
+    if estimate.n is None:
+        return ""
+    return f"{estimate.n:,} stops" if estimate.count is None else f"{estimate.count:,} of {estimate.n:,}"
+
+
+def stated(estimate: Estimate, style: Style = percent, unit: str = "") -> str:
+    """For a sentence: '10.1% (663 of 6,541; 95% interval 9.4% to 10.9%)'."""
+    details = [counts(estimate)] * (estimate.count is not None)
+    details += [f"95% interval {span(estimate, style)}"] * (estimate.low is not None)
+    head = value(estimate, style) + unit * (estimate.value is not None)
+    return f"{head} ({'; '.join(details)})" if details else head
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = items
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def year_ranges(years: Iterable[int]) -> str:
+    runs = [[year for _, year in run] for _, run in groupby(enumerate(sorted(years)), lambda p: p[1] - p[0])]
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def label(name: str) -> str:
+    """A level or a column of the stop table, as a heading."""
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def race_in_sentence(race: str) -> str:
+    return race if race in ("white", "other", "unknown") else label(race)

@@ -1,0 +1,144 @@
+"""The one figure style, drawn by matplotlib."""
+
+import io
+import math
+from typing import Any
+
+import matplotlib
+import matplotlib.figure
+import numpy as np
+from matplotlib import patches, ticker
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.path import Path
+
+from core.report.charts import Axis, Chart, Figure, Guide, Map, Series
+from core.report.document import SIMULATED_NOTICE
+
+# Okabe and Ito's colours, in an order that also alternates dark and light.
+_COLOURS = ("#111111", "#0072B2", "#E69F00", "#009E73", "#CC79A7")
+_DASHES: tuple[Any, ...] = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1)))
+_MARKERS = ("o", "s", "^", "D", "v")
+_SETTINGS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "plainview",
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "axes.titlesize": 9.5,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e8e8e8",
+    "legend.fontsize": 8,
+    "legend.framealpha": 0.85,
+    "legend.edgecolor": "none",
+}
+_SCALE_BAR_KM = 10
+
+
+def figure_svg(figure: Figure, simulated: bool) -> bytes:
+    columns = min(2, len(figure.panels))
+    rows = math.ceil(len(figure.panels) / columns)
+    with matplotlib.rc_context(_SETTINGS):
+        size = (9 if columns > 1 else 6.2, 4.1 * rows)
+        canvas = matplotlib.figure.Figure(figsize=size, layout="constrained")
+        for number, panel in enumerate(figure.panels):
+            axes = canvas.add_subplot(rows, columns, number + 1)
+            axes.set_title(f"({'abcdefgh'[number]}) {panel.title}" if columns > 1 else panel.title)
+            if isinstance(panel, Map):
+                _draw_map(axes, panel)
+            else:
+                _draw_chart(axes, panel)
+        if simulated:
+            canvas.suptitle(SIMULATED_NOTICE, color="#a33c00", fontweight="bold", fontsize=9)
+        drawing = io.BytesIO()
+        canvas.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
+    return drawing.getvalue()
+
+
+def _draw_chart(axes: Axes, chart: Chart) -> None:
+    drawn = [series for series in chart.series if np.isfinite(np.add(series.x, series.y)).any()]
+    if not drawn:
+        axes.text(0.5, 0.5, "Too few stops to show", ha="center", transform=axes.transAxes)
+        axes.set_axis_off()
+        return
+    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
+    largest = max((size for series in drawn for size in series.sizes), default=1)
+    keys = [_draw_series(axes, series, largest) for series in drawn]
+    keys += [_draw_guide(axes, guide) for guide in chart.guides]
+    _label_axis(axes.xaxis, chart.x, axes.set_xlim(chart.x.limits))
+    _label_axis(axes.yaxis, chart.y, axes.set_ylim(chart.y.limits))
+    axes.grid(True)
+    if named := [key for key in keys if str(key.get_label())[:1] not in ("", "_")]:
+        axes.legend(handles=named)
+
+
+def _draw_series(axes: Axes, series: Series, largest: float) -> Line2D:
+    colour, marker = _COLOURS[series.style], _MARKERS[series.style]
+    if series.joined:
+        if len(series.low):
+            axes.fill_between(series.x, series.low, series.high, color=colour, alpha=0.14, linewidth=0)
+        return axes.plot(
+            series.x, series.y, color=colour, linestyle=_DASHES[series.style], label=series.label
+        )[0]
+    if len(series.low):
+        axes.vlines(series.x, series.low, series.high, color=colour, linewidth=0.9)
+    areas = 5 + 170 * np.asarray(series.sizes) / largest if len(series.sizes) else 20
+    fill = (colour, 0.3 if len(series.sizes) else 1.0)
+    axes.scatter(series.x, series.y, areas, marker=marker, facecolor=fill, edgecolor=colour, linewidth=0.7)
+    return Line2D([], [], color=colour, marker=marker, markerfacecolor=fill, linestyle="", label=series.label)
+
+
+def _draw_guide(axes: Axes, guide: Guide) -> Line2D:
+    look: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "label": guide.label, "zorder": 1}
+    if guide.style is not None:
+        look |= {"color": _COLOURS[guide.style], "linestyle": _DASHES[guide.style]}
+    if guide.x is not None:
+        return axes.axvline(guide.x, **look)
+    if guide.y is not None:
+        return axes.axhline(guide.y, **look)
+    ends = (min(axes.get_xlim()[0], axes.get_ylim()[0]), max(axes.get_xlim()[1], axes.get_ylim()[1]))
+    axes.set(xlim=ends, ylim=ends)
+    diagonal = np.linspace(*ends, 200)
+    return axes.plot(diagonal, diagonal, **look)[0]
+
+
+def _label_axis(drawn: Any, axis: Axis, limits: tuple[float, float]) -> None:
+    drawn.set_label_text(axis.label)
+    if axis.categories:
+        drawn.set_ticks(
+            range(len(axis.categories)), axis.categories, rotation=45, ha="right", rotation_mode="anchor"
+        )
+        return
+    if axis.log:
+        decades = math.log10(limits[1] / limits[0])
+        drawn.set_major_locator(
+            ticker.LogLocator(subs=(1,) if decades > 3 else (1, 3) if decades > 1.7 else (1, 2, 5))
+        )
+        drawn.set_minor_locator(ticker.NullLocator())
+    if axis.percent:
+        drawn.set_major_formatter(ticker.FuncFormatter(lambda share, _: f"{round(100 * share, 8) + 0:g}%"))
+
+
+def _draw_map(axes: Axes, panel: Map) -> None:
+    west, south, east, north = panel.extent
+    keys = []
+    for region in panel.regions:
+        look: dict[str, Any] = {"fill": False, "edgecolor": "#666666", "linewidth": 0.3}
+        if region.shade is not None:
+            look = {"facecolor": matplotlib.colormaps["YlGnBu"](0.15 + 0.85 * region.shade), "linewidth": 0}
+        outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in region.rings))
+        axes.add_artist(patches.PathPatch(outline, **look))
+        if region.label:
+            keys.append(patches.Patch(label=region.label, **look))
+    axes.plot([east - _SCALE_BAR_KM, east], [south, south], color="black", linewidth=1.5, clip_on=False)
+    axes.annotate(
+        f"{_SCALE_BAR_KM} km", (east, south), (0, 3), textcoords="offset points", ha="right", fontsize=8
+    )
+    # The margin on the west side keeps the key off the map.
+    axes.set(xlim=(west - 0.22 * (east - west), east), ylim=(south, north), aspect="equal")
+    axes.set_axis_off()
+    if keys:
+        axes.legend(handles=keys, loc="upper left", borderaxespad=0, handlelength=1.2)

@@ -1,0 +1,5 @@
+"""Records with a known truth."""
+
+from core.simulate.city import City
+
+__all__ = ["City"]

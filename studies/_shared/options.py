@@ -1,0 +1,59 @@
+"""The options that every study takes. Each is declared once, for the command line, the config and Python."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from core.errors import InputError
+
+
+class CommonOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    files: list[Path] = Field([], description="The records. With none, the study runs on simulated data.")
+    out: Path | None = Field(None, description="The output folder. Default: results/STUDY.")
+    seed: int = Field(0, ge=0, description="The seed of every random step.")
+    jobs: int | None = Field(None, ge=1, description="How many cores to use. Default: all.")
+    min_cell: int = Field(10, ge=0, description="Hide counts of people below this. 0 hides nothing.")
+    rows: bool = Field(False, description="Also write each stop's score to rows.csv. It describes people.")
+
+    @classmethod
+    def resolve(cls, config: Path | None, given: Mapping[str, Any]) -> Self:
+        """The config's values, overridden by those `given` on the command line."""
+        stored = cls._read_config(config) if config else {}
+        try:
+            return cls(**{**stored, **given})
+        except ValidationError as error:
+            faults = []
+            for fault in error.errors():
+                name = str(fault["loc"][0]) if fault["loc"] else ""
+                where = (
+                    f"--{name.replace('_', '-')}: "
+                    if name in given
+                    else f"{config}, {name}: "
+                    if name
+                    else ""
+                )
+                unknown = f"there is no such option. Choose from {', '.join(cls.model_fields)}"
+                cause = unknown if fault["type"] == "extra_forbidden" else fault["msg"]
+                faults.append(f"{where}{cause.removeprefix('Value error, ')}.")
+            raise InputError("\n".join(faults)) from error
+
+    @classmethod
+    def _read_config(cls, config: Path) -> dict[str, Any]:
+        try:
+            stored = tomllib.loads(config.read_text(encoding="utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{config}: it cannot be read ({error}). Give a TOML file, in UTF-8.") from error
+        stored = {name.replace("-", "_"): value for name, value in stored.items()}
+        # A config's paths start from its own folder, so that it means the same wherever it is run from.
+        for name, value in stored.items():
+            kind = cls.model_fields[name].annotation if name in cls.model_fields else None
+            if kind == Path | None and isinstance(value, str):
+                stored[name] = config.parent / Path(value).expanduser()
+            elif kind == list[Path] and isinstance(value, list):
+                stored[name] = [config.parent / Path(str(item)).expanduser() for item in value]
+        return stored

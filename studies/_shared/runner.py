@@ -1,0 +1,74 @@
+"""The path that every study takes: analysis, suppression, document, files."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import joblib
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from core.errors import InputError
+from core.report.document import Document
+from core.report.estimates import Estimates
+from core.report.render import render
+from core.report.suppression import suppress
+from core.run.manifest import MANIFEST, manifest_json
+from core.run.output import check_replaceable, write_folder
+from core.run.parallel import Progress, Workers, silent
+from studies._shared.options import CommonOptions
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What a study's `analyse(options, workers)` returns. `compose` gets the estimates after suppression."""
+
+    estimates: Estimates
+    compose: Callable[[Estimates], Document]
+    rows: pd.DataFrame
+    inputs: Sequence[Mapping[str, Any]]
+    resolved_options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    estimates: Estimates
+    document: Document
+
+
+def run_study(study: str, options: CommonOptions, progress: Progress = silent) -> Run:
+    started, clock = datetime.now(UTC), time.perf_counter()
+    folder = (options.out or Path("results", study)).resolve()
+    check_replaceable(folder)
+    workers = Workers(options.jobs or joblib.cpu_count(), progress)
+    analyse = import_module(f"studies.{study}.analysis").analyse
+    with threadpool_limits(1):
+        analysis: Analysis = analyse(options, workers)
+        estimates = suppress(analysis.estimates, options.min_cell)
+    document = analysis.compose(estimates)
+    files = render(document, workers) | {"results.json": estimates.to_json(study, document.simulated)}
+    if options.rows:
+        rows = analysis.rows.assign(simulated="true") if document.simulated else analysis.rows
+        files["rows.csv"] = rows.to_csv(index=False, lineterminator="\n").encode()
+    record = {
+        "study": study,
+        "simulated": document.simulated,
+        "options": options.model_dump(mode="json")
+        | {"out": str(folder), "jobs": workers.jobs, **analysis.resolved_options},
+        "seed": options.seed,
+        "inputs": list(analysis.inputs),
+        "started": started.isoformat(timespec="seconds"),
+        "seconds": round(time.perf_counter() - clock, 1),
+    }
+    try:
+        write_folder(folder, files | {MANIFEST: manifest_json(record, files)})
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be written ({error.strerror}). Choose another with --out."
+        ) from error
+    return Run(folder, estimates, document)

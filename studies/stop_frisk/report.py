@@ -1,0 +1,25 @@
+"""The report's outline."""
+
+from core.report.document import Document
+from core.report.estimates import Estimates
+from studies.stop_frisk.sections import data_and_methods, efficiency, findings, model_checks, race, suspicion
+from studies.stop_frisk.sections.context import Context
+
+
+def compose(context: Context, results: Estimates) -> Document:
+    stops = results.get("hit_rate").n
+    return Document(
+        title="How often weapon stops find a weapon, and for whom",
+        subtitle=f"{stops:,} stops on suspicion of criminal possession of a weapon: {context.years}.",
+        simulated=context.simulated,
+        sections=[
+            findings.section(context, results),
+            suspicion.section(context, results),
+            race.by_place(context, results),
+            race.among_like_stops(context, results),
+            efficiency.section(results),
+            model_checks.section(context, results),
+            data_and_methods.records(context),
+            data_and_methods.methods(context),
+        ],
+    )

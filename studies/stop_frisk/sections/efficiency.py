@@ -1,0 +1,55 @@
+"""The recovery curve, and who is stopped along it (the paper's figure 5)."""
+
+from core.report.charts import Axis, Chart, Figure, Series
+from core.report.document import Block, Caveat, Column, Section, Table
+from core.report.estimates import Estimates
+from core.report.phrases import label
+from studies.stop_frisk.sections.suspicion import RACE_STYLES
+from studies.stop_frisk.steps.efficiency import SHARES_OF_HITS, SHARES_OF_STOPS, TOP_SHARES
+
+_STOPS_MADE = Axis("Stops made, highest scores first (log scale)", log=True, limits=(0.009, 1.1))
+
+
+def section(results: Estimates) -> Section:
+    blocks: list[Block] = [
+        Figure(
+            "recovery",
+            "If only the stops that the model ranks highest had been made. Bands and bars are 95% intervals. A point "
+            "that would reveal a small count is left out. (The paper's figure 5.)",
+            [
+                recovery_chart("Weapons recovered", [recovery_series(results, "Full model")]),
+                who_chart(results),
+            ],
+        ),
+        Table(
+            "stops_needed",
+            "The share of stops needed to recover a share of the weapons.",
+            ["Share of weapons", Column("Share of stops")],
+            [[f"{share:.0%}", results.get("stops_needed", share_of_hits=share)] for share in SHARES_OF_HITS],
+        ),
+        Caveat(
+            "The model uses race, as the paper's does, in order to measure past stops. It is not a rule for choosing "
+            "whom to stop."
+        ),
+    ]
+    return Section("Fewer stops for the same weapons", blocks)
+
+
+def recovery_series(results: Estimates, name: str, style: int = 0, prefix: str = "", **by: str) -> Series:
+    points = [results.get(f"{prefix}hits_recovered", share_of_stops=share, **by) for share in SHARES_OF_STOPS]
+    return Series.of(name, SHARES_OF_STOPS, points, style)
+
+
+def recovery_chart(title: str, series: list[Series], hits: str = "weapons") -> Chart:
+    chance = Series("Stops picked at random", SHARES_OF_STOPS, SHARES_OF_STOPS, style=4)
+    return Chart(title, _STOPS_MADE, Axis(f"Share of {hits} recovered", limits=(0, 1)), [*series, chance])
+
+
+def who_chart(results: Estimates, **by: str) -> Chart:
+    series = []
+    for race, style in RACE_STYLES.items():
+        shares = [
+            results.get("share_of_stopped", share_of_stops=share, race=race, **by) for share in TOP_SHARES
+        ]
+        series.append(Series.of(label(race), TOP_SHARES, shares, style, joined=False))
+    return Chart("Who is stopped", _STOPS_MADE, Axis("Share of those stopped", limits=(0, 1)), series)
