@@ -20,14 +20,10 @@ def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) 
     units = sampling_units(clusters, len(hits))
     without = [_rates_without_each(hits, side, units) for side in (in_group, ~in_group)]
     margin = jackknife_margin(without[0] - without[1])
-    return Interval(
-        difference, np.fmin(low, difference - margin), np.fmax(high, difference + margin)
-    ).clipped(-1)
+    return Interval(difference, np.fmin(low, difference - margin), np.fmax(high, difference + margin)).clipped(-1)
 
 
-def rate_ratio(
-    hits: Bools, in_group: Bools, clusters: Ints | None = None, areas: Ints | None = None
-) -> Interval:
+def rate_ratio(hits: Bools, in_group: Bools, clusters: Ints | None = None, areas: Ints | None = None) -> Interval:
     """The other rows' rate over the group's. With `areas`, Mantel and Haenszel's common ratio within them.
 
     RR = sum_i (a_i m_i / N_i) / sum_i (b_i n_i / N_i), where in area i the other rows have a hits in n stops,
@@ -58,9 +54,7 @@ def within_area_ratio(risk: Floats, in_group: Bools, areas: Ints, weights: Float
     total = np.bincount(cell, weights * risk, cells).reshape(-1, 2)
     both = (total > 0).all(axis=1)
     mean = total[both] / stops[both]
-    return (
-        float(np.average(mean[:, 0] / mean[:, 1], weights=stops[both].sum(axis=1))) if both.any() else np.nan
-    )
+    return float(np.average(mean[:, 0] / mean[:, 1], weights=stops[both].sum(axis=1))) if both.any() else np.nan
 
 
 def _rates_without_each(hits: Bools, side: Bools, units: Ints) -> Floats:

@@ -35,11 +35,7 @@ class SimilarlySituated:
 
 
 def overlap_holds(covered: float, effective_reference_stops: float, imbalance: float) -> bool:
-    return (
-        covered >= MIN_COVERED
-        and effective_reference_stops >= MIN_EFFECTIVE_STOPS
-        and imbalance <= MAX_IMBALANCE
-    )
+    return covered >= MIN_COVERED and effective_reference_stops >= MIN_EFFECTIVE_STOPS and imbalance <= MAX_IMBALANCE
 
 
 def similarly_situated(
@@ -65,9 +61,7 @@ def similarly_situated(
             return None
     x = Encoding.learn(covariates).indicators(covariates)
     labels = np.unique(folds).tolist()
-    fits = workers.map(
-        partial(_fit_without, x, hits, in_group, folds), labels, "Comparing like stops", threads=True
-    )
+    fits = workers.map(partial(_fit_without, x, hits, in_group, folds), labels, "Comparing like stops", threads=True)
     expected, odds = np.empty((2, len(hits)))
     for fold, fit in zip(labels, fits, strict=True):
         expected[folds == fold], odds[folds == fold] = fit
@@ -93,9 +87,7 @@ def similarly_situated(
     )
 
 
-def _fit_without(
-    x: sparse.csr_array, hits: Bools, in_group: Bools, folds: Ints, fold: int
-) -> tuple[Floats, Floats]:
+def _fit_without(x: sparse.csr_array, hits: Bools, in_group: Bools, folds: Ints, fold: int) -> tuple[Floats, Floats]:
     rest, held_out = folds != fold, x[folds == fold]
     outcome = RidgeLogit().estimator().fit(x[rest & ~in_group], hits[rest & ~in_group])
     # A looser prior, since shrinking the weights toward equality would leave the groups unlike.

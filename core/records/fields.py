@@ -71,9 +71,7 @@ class Fields:
             self._doubt(name, refused[codes], f"not {expected}", MAX_UNREADABLE)
         return values[codes]
 
-    def number(
-        self, name: str, low: float, high: float, parser: Callable[[str], float] = cells.number
-    ) -> Floats:
+    def number(self, name: str, low: float, high: float, parser: Callable[[str], float] = cells.number) -> Floats:
         """Numbers from `low` to `high`. Others are placeholders or slips, and become missing."""
         values = self.parse(name, parser, "readable")
         outside = (values < low) | (values > high)
@@ -81,9 +79,7 @@ class Fields:
         values[outside] = np.nan
         return values
 
-    def category(
-        self, name: str, meanings: Mapping[str, str | None], levels: Sequence[str]
-    ) -> pd.Categorical:
+    def category(self, name: str, meanings: Mapping[str, str | None], levels: Sequence[str]) -> pd.Categorical:
         """Codes to `levels`. A code that means None is missing."""
         positions = {code: levels.index(level) if level else math.nan for code, level in meanings.items()}
         codes = self.parse(name, lambda text: positions[text], "a known code")
@@ -91,9 +87,7 @@ class Fields:
 
     def flag(self, name: str, yes: Collection[str], no: Collection[str]) -> pd.arrays.BooleanArray:
         labels, codes = self._column(name)
-        states = np.array(
-            [1 if t in yes else 0 if t in no else 2 if t in self._missing else 3 for t in labels]
-        )
+        states = np.array([1 if t in yes else 0 if t in no else 2 if t in self._missing else 3 for t in labels])
         states = states.astype(np.int8)[codes]
         self._doubt(name, states == 3, "not yes or no", MAX_UNREADABLE)
         return pd.arrays.BooleanArray(states == 1, states > 1)
@@ -146,6 +140,4 @@ def _days_since_epoch(text: str, day_first: bool) -> float:
 
 
 def _as_dates(days: Floats) -> np.ndarray:
-    return np.where(
-        np.isnan(days), np.datetime64("NaT"), np.nan_to_num(days).astype(int).astype("datetime64[D]")
-    )
+    return np.where(np.isnan(days), np.datetime64("NaT"), np.nan_to_num(days).astype(int).astype("datetime64[D]"))

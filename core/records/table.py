@@ -68,9 +68,7 @@ def read_tables(path: Path, wanted: Collection[str]) -> list[TextTable]:
             return [
                 table
                 for member in members
-                for table in _read_member(
-                    f"{path.name}/{member.filename}", partial(archive.open, member), keys
-                )
+                for table in _read_member(f"{path.name}/{member.filename}", partial(archive.open, member), keys)
             ]
     except PermissionError as error:
         raise InputError(f"{path}: it may not be read. Close it elsewhere, or change its rights.") from error
@@ -113,9 +111,7 @@ def _read_csv(source: str, stream: IO[bytes], keys: set[str]) -> TextTable:
     try:
         table = pyarrow.csv.read_csv(
             stream,
-            pyarrow.csv.ReadOptions(
-                use_threads=False, skip_rows=top + 1, column_names=names, block_size=2**22
-            ),
+            pyarrow.csv.ReadOptions(use_threads=False, skip_rows=top + 1, column_names=names, block_size=2**22),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -162,9 +158,7 @@ def _read_workbook(source: str, opener: Opener, keys: set[str]) -> list[TextTabl
     with opener() as stream:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
     sheets = {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
-    tops = {
-        name: [list(_cell_texts(row)) for row in rows[:HEADER_SEARCH_ROWS]] for name, rows in sheets.items()
-    }
+    tops = {name: [list(_cell_texts(row)) for row in rows[:HEADER_SEARCH_ROWS]] for name, rows in sheets.items()}
     # A legend or cover sheet names at most one column a row.
     with_data = [name for name in sheets if any(_named(row, keys) > 1 for row in tops[name])]
     tables = []

@@ -46,9 +46,7 @@ def _figure_records(figure: Figure) -> Iterator[dict[str, object]]:
 
 def _write(records: Sequence[Mapping[str, object]], simulated: bool) -> bytes:
     cleaned = [{name: _inert(cell) for name, cell in record.items()} for record in records]
-    names = list(
-        dict.fromkeys(name for record in cleaned for name, cell in record.items() if cell is not None)
-    )
+    names = list(dict.fromkeys(name for record in cleaned for name, cell in record.items() if cell is not None))
     mark = {"simulated": "true"} if simulated else {}
     text = io.StringIO()
     writer = csv.DictWriter(text, [*names, *mark], extrasaction="ignore", lineterminator="\n")

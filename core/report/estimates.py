@@ -44,18 +44,14 @@ class Estimate:
 
     @property
     def interval(self) -> Interval:
-        return Interval(
-            *(math.nan if number is None else number for number in (self.value, self.low, self.high))
-        )
+        return Interval(*(math.nan if number is None else number for number in (self.value, self.low, self.high)))
 
     def hidden(self) -> "Estimate":
         return Estimate(self.id, self.by, status="suppressed")
 
     def as_json(self) -> dict[str, Any]:
         fixed = {name: getattr(self, name) for name in ("id", "by", "value", "low", "high", "n")}
-        return fixed | {
-            name: value for name in ("count", "status") if (value := getattr(self, name)) is not None
-        }
+        return fixed | {name: value for name in ("count", "status") if (value := getattr(self, name)) is not None}
 
 
 class Estimates:
@@ -82,9 +78,7 @@ class Estimates:
         if _key(id, by) in self._by_key:
             raise KeyError(f"{id} {by} was estimated twice.")
         interval = result if isinstance(result, Interval) else Interval(float(result))
-        estimate = Estimate(
-            id, {name: str(level) for name, level in by.items()}, n=n, count=count, cells=cells
-        )
+        estimate = Estimate(id, {name: str(level) for name, level in by.items()}, n=n, count=count, cells=cells)
         if not math.isfinite(interval.value):
             estimate = replace(estimate, status=absent)
         elif math.isfinite(interval.low + interval.high):
@@ -102,9 +96,7 @@ class Estimates:
     def select(self, id: str, *varying: str, **fixed: object) -> list[Estimate]:
         """Every estimate of `id` that is split by just these names, at the `fixed` levels."""
         names, levels = {*varying, *fixed}, _key(id, fixed)[1]
-        return [
-            e for (name, by), e in self._by_key.items() if name == id and levels <= by and set(e.by) == names
-        ]
+        return [e for (name, by), e in self._by_key.items() if name == id and levels <= by and set(e.by) == names]
 
     def to_json(self, study: str, simulated: bool) -> bytes:
         head = json.dumps({"format": FORMAT, "study": study, "simulated": simulated})[:-1]

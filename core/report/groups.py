@@ -72,8 +72,6 @@ class Group:
         order = np.argsort(codes.astype(np.min_scalar_type(np.prod(shape))), kind="stable")
         present, starts = np.unique(codes[order], return_index=True)
         for code, positions in zip(present, np.split(self.at[order], starts)[1:], strict=True):
-            levels = (
-                str(a.categories[i]) for a, i in zip(arrays, np.unravel_index(code, shape), strict=True)
-            )
+            levels = (str(a.categories[i]) for a, i in zip(arrays, np.unravel_index(code, shape), strict=True))
             by = self.by | dict(zip(columns, levels, strict=True))
             yield Group(self.frame, positions, (*self.table, *columns), by)

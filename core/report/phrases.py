@@ -17,9 +17,7 @@ def percent(share: float) -> str:
 def points(difference: float) -> str:
     """Percentage points, with decimals enough that a small value does not read as zero."""
     size = abs(100 * difference)
-    return decimal(
-        100 * difference, 1 if size >= 1 or size == 0 else min(4, max(2, -math.floor(math.log10(size))))
-    )
+    return decimal(100 * difference, 1 if size >= 1 or size == 0 else min(4, max(2, -math.floor(math.log10(size)))))
 
 
 def decimal(number: float, places: int = 2) -> str:
@@ -39,11 +37,7 @@ def value(estimate: Estimate, style: Style = percent) -> str:
 
 
 def span(estimate: Estimate, style: Style = percent) -> str:
-    return (
-        ""
-        if estimate.low is None or estimate.high is None
-        else f"{style(estimate.low)} to {style(estimate.high)}"
-    )
+    return "" if estimate.low is None or estimate.high is None else f"{style(estimate.low)} to {style(estimate.high)}"
 
 
 def counts(estimate: Estimate) -> str:

@@ -56,9 +56,7 @@ class _Disclosure:
         self.family = np.array(family)
         self.overlap = _overlaps(sets)
         self.size = self.overlap.diagonal().copy()
-        self.exempt = np.repeat(
-            [cell.exempt for cell in cells], [len(self.counts_of[cell]) for cell in cells]
-        )
+        self.exempt = np.repeat([cell.exempt for cell in cells], [len(self.counts_of[cell]) for cell in cells])
         self.protected = self._small(self.size) & ~self.exempt
         self.released = np.zeros(len(sets), bool)
         self.remainder = np.tile(self.size, (len(families), 1))

@@ -80,9 +80,7 @@ def _draw_series(axes: Axes, series: Series, largest: float) -> Line2D:
     if series.joined:
         if len(series.low):
             axes.fill_between(series.x, series.low, series.high, color=colour, alpha=0.14, linewidth=0)
-        return axes.plot(
-            series.x, series.y, color=colour, linestyle=_DASHES[series.style], label=series.label
-        )[0]
+        return axes.plot(series.x, series.y, color=colour, linestyle=_DASHES[series.style], label=series.label)[0]
     if len(series.low):
         axes.vlines(series.x, series.low, series.high, color=colour, linewidth=0.9)
     areas = 5 + 170 * np.asarray(series.sizes) / largest if len(series.sizes) else 20
@@ -108,15 +106,11 @@ def _draw_guide(axes: Axes, guide: Guide) -> Line2D:
 def _label_axis(drawn: Any, axis: Axis, limits: tuple[float, float]) -> None:
     drawn.set_label_text(axis.label)
     if axis.categories:
-        drawn.set_ticks(
-            range(len(axis.categories)), axis.categories, rotation=45, ha="right", rotation_mode="anchor"
-        )
+        drawn.set_ticks(range(len(axis.categories)), axis.categories, rotation=45, ha="right", rotation_mode="anchor")
         return
     if axis.log:
         decades = math.log10(limits[1] / limits[0])
-        drawn.set_major_locator(
-            ticker.LogLocator(subs=(1,) if decades > 3 else (1, 3) if decades > 1.7 else (1, 2, 5))
-        )
+        drawn.set_major_locator(ticker.LogLocator(subs=(1,) if decades > 3 else (1, 3) if decades > 1.7 else (1, 2, 5)))
         drawn.set_minor_locator(ticker.NullLocator())
     if axis.percent:
         drawn.set_major_formatter(ticker.FuncFormatter(lambda share, _: f"{round(100 * share, 8) + 0:g}%"))
@@ -134,9 +128,7 @@ def _draw_map(axes: Axes, panel: Map) -> None:
         if region.label:
             keys.append(patches.Patch(label=region.label, **look))
     axes.plot([east - _SCALE_BAR_KM, east], [south, south], color="black", linewidth=1.5, clip_on=False)
-    axes.annotate(
-        f"{_SCALE_BAR_KM} km", (east, south), (0, 3), textcoords="offset points", ha="right", fontsize=8
-    )
+    axes.annotate(f"{_SCALE_BAR_KM} km", (east, south), (0, 3), textcoords="offset points", ha="right", fontsize=8)
     # The margin on the west side keeps the key off the map.
     axes.set(xlim=(west - 0.22 * (east - west), east), ylim=(south, north), aspect="equal")
     axes.set_axis_off()

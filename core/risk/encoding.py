@@ -40,9 +40,7 @@ class Encoding:
     with_missing: frozenset[str]
 
     @classmethod
-    def learn(
-        cls, frame: pd.DataFrame, unscaled: Collection[str] = (), hits: Bools | None = None
-    ) -> "Encoding":
+    def learn(cls, frame: pd.DataFrame, unscaled: Collection[str] = (), hits: Bools | None = None) -> "Encoding":
         """Given `hits`, levels are put in order of their hit rates, so that one split can part low from high."""
         columns = []
         for name, column in frame.items():
@@ -84,9 +82,7 @@ class Encoding:
             start += width + flagged
         stored = (values != 0).T
         ends = np.r_[0, np.cumsum(stored.sum(axis=1))].astype(np.int32)
-        return sparse.csr_array(
-            (values.T[stored].astype(float), positions.T[stored], ends), (len(frame), start)
-        )
+        return sparse.csr_array((values.T[stored].astype(float), positions.T[stored], ends), (len(frame), start))
 
 
 def _levels(column: pd.Series, hits: Bools | None) -> tuple[object, ...]:
@@ -94,7 +90,5 @@ def _levels(column: pd.Series, hits: Bools | None) -> tuple[object, ...]:
     rows = count()[1:]
     order = np.arange(len(rows))
     if hits is not None:
-        order = np.argsort(
-            (count(hits)[1:] + _PRIOR_ROWS * hits.mean()) / (rows + _PRIOR_ROWS), kind="stable"
-        )
+        order = np.argsort((count(hits)[1:] + _PRIOR_ROWS * hits.mean()) / (rows + _PRIOR_ROWS), kind="stable")
     return tuple(column.cat.categories[order[rows[order] > 0]])

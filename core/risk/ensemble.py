@@ -71,13 +71,9 @@ def fit_ensemble(
     for fold in labels:
         rest = folds != fold
         b = fit_signed_logit(x[rest], hits[rest], is_weight, start=is_weight / len(learners)).coefficients
-        blends.append(
-            Blend(models[fold], dict(zip(learners, b[1:].tolist(), strict=True)), float(b[0]), floor)
-        )
+        blends.append(Blend(models[fold], dict(zip(learners, b[1:].tolist(), strict=True)), float(b[0]), floor))
         combined[~rest] = expit(x[~rest] @ b)
-    return Ensemble(
-        tuple(blends), pd.DataFrame(predicted, columns=list(learners)).assign(**{COMBINED: combined})
-    )
+    return Ensemble(tuple(blends), pd.DataFrame(predicted, columns=list(learners)).assign(**{COMBINED: combined}))
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def _days(stops: pd.DataFrame) -> Ints:
     """Days numbered in order. Undated stops are dealt out over their year."""
     spread = np.arange(len(stops)) * 97 % 365
     day = np.where(stops["date"].isna(), spread, stops["date"].dt.dayofyear)
-    return np.unique(stops["year"].to_numpy(int) * 400 + day, return_inverse=True)[1]
+    return np.unique(pd.factorize(stops["year"], sort=True)[0] * 400 + day, return_inverse=True)[1]
 
 
 def _equal_parts(units: Ints) -> Ints:

@@ -21,9 +21,7 @@ _NEGLIGIBLE_SQUARE = 100.0  # a stop this much further, in squared distance, has
 _PROFILE = np.exp(-((_STEP * (np.arange(_WIDTH) - (_WIDTH // 2 - 1))) ** 2))
 
 
-def local_hit_rate(
-    query_km: ArrayLike, stops_km: ArrayLike, hits: ArrayLike, *, bandwidth_km: float = 1.0
-) -> Floats:
+def local_hit_rate(query_km: ArrayLike, stops_km: ArrayLike, hits: ArrayLike, *, bandwidth_km: float = 1.0) -> Floats:
     """h(s) = sum_i y_i K_i / sum_i K_i with K_i = exp(-d(s, s_i)^2 / (2 b^2)), to within 1e-9.
 
     s is a row of `query_km`, s_i a row of `stops_km`, y_i its entry in `hits` and b the bandwidth. Both

@@ -60,21 +60,15 @@ class PairwiseSgd:
     learning_rate: float = 0.5
     unscaled: tuple[str, ...] = ()
 
-    def fit(
-        self, covariates: pd.DataFrame, hits: Bools, seed: int, workers: Workers = SERIAL
-    ) -> PairwiseLogit:
+    def fit(self, covariates: pd.DataFrame, hits: Bools, seed: int, workers: Workers = SERIAL) -> PairwiseLogit:
         encoding = Encoding.learn(covariates, self.unscaled)
         size = len(encoding.terms)
         if size > MAX_TERMS:
-            raise InputError(
-                f"The sgd model takes {MAX_TERMS} terms, not {size}. Choose another with --model."
-            )
+            raise InputError(f"The sgd model takes {MAX_TERMS} terms, not {size}. Choose another with --model.")
         first, second = np.triu_indices(size)
         slots = np.r_[_INTERCEPT_SLOT, 1 : size + 1, (((first + 1) * _FNV_PRIME) ^ (second + 1)) % _SLOTS]
         seeds = [child_seed(seed, "shuffle", shuffle) for shuffle in range(self.shuffles)]
-        batches = [
-            seeds[start : start + _SHUFFLES_A_TASK] for start in range(0, len(seeds), _SHUFFLES_A_TASK)
-        ]
+        batches = [seeds[start : start + _SHUFFLES_A_TASK] for start in range(0, len(seeds), _SHUFFLES_A_TASK)]
         passes = partial(_passes, examples(encoding.indicators(covariates), hits), slots, self.learning_rate)
         weights = np.concatenate(workers.map(passes, batches, "Fitting shuffles")).mean(axis=0)
         beta = np.zeros((size, size))
@@ -85,9 +79,7 @@ class PairwiseSgd:
 def examples(x: sparse.csr_array, hits: Bools) -> pa.Array:
     """One line of Vowpal Wabbit's text format for each row, with terms numbered from 1."""
     values = pa.array(x.data.astype(np.float32), mask=x.data == 1).cast(pa.string())
-    terms = pc.binary_join_element_wise(
-        pa.array(x.indices + 1).cast(pa.string()), values, ":", null_handling="skip"
-    )
+    terms = pc.binary_join_element_wise(pa.array(x.indices + 1).cast(pa.string()), values, ":", null_handling="skip")
     features = pc.binary_join(pa.ListArray.from_arrays(x.indptr, terms), " ")
     return pc.binary_join_element_wise(pc.if_else(pa.array(hits), "1 | ", "-1 | "), features, "\n", "")
 

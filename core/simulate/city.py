@@ -75,9 +75,7 @@ class City:
             race=pd.Categorical.from_codes(race, RACES),
             sex=_levels(random, SEXES, [0.94, 0.06], size),
             build=_levels(random, BUILDS, [0.09, 0.55, 0.02, 0.34], size),
-            age=np.where(
-                random.random(size) < 0.005, np.nan, (14 + random.gamma(2, 6.5, size)).round().clip(14, 85)
-            ),
+            age=np.where(random.random(size) < 0.005, np.nan, (14 + random.gamma(2, 6.5, size)).round().clip(14, 85)),
             height=random.normal(69, 3, size).round().clip(54, 82),
             weight=(random.normal(170, 28, size) / 5).round().clip(18, 70) * 5,
             observed_minutes=random.geometric(0.5, size),
@@ -92,9 +90,7 @@ class City:
     def _places(self, random: np.random.Generator, size: int) -> tuple[pd.DataFrame, Floats, Floats]:
         """Where each stop is, how heavily that precinct is policed (0 to 1), and the place's log odds."""
         layout = np.random.default_rng(child_seed(self.seed, "layout"))
-        corners = (
-            np.column_stack(np.divmod(np.arange(self.precincts), _PRECINCTS_A_ROW))[:, ::-1] * _PRECINCT_KM
-        )
+        corners = np.column_stack(np.divmod(np.arange(self.precincts), _PRECINCTS_A_ROW))[:, ::-1] * _PRECINCT_KM
         waves = np.sin(corners[:, 0] / 4) + np.cos(corners[:, 1] / 5)
         pressure = expit(1.3 * waves + layout.normal(0.3, 0.6, self.precincts))
         volume = np.exp(2 * pressure + layout.normal(0, 0.3, self.precincts))
@@ -115,9 +111,7 @@ class City:
         }
         return pd.DataFrame(places), pressure[precinct], place_effect
 
-    def _with_outcomes(
-        self, random: np.random.Generator, stops: pd.DataFrame, place_effect: Floats
-    ) -> pd.DataFrame:
+    def _with_outcomes(self, random: np.random.Generator, stops: pd.DataFrame, place_effect: Floats) -> pd.DataFrame:
         size = len(stops)
         if_white = -3.1 + place_effect + sum(weight * stops[name] for name, weight in self.weights.items())
         if_white = if_white - 0.3 * stops["radio_run"] - 2.0 * (stops["suspected"] != "weapon")
@@ -142,7 +136,5 @@ def _draw(random: np.random.Generator, probabilities: Floats) -> Ints:
     return (random.random((len(probabilities), 1)) > probabilities.cumsum(axis=1)[:, :-1]).sum(axis=1)
 
 
-def _levels(
-    random: np.random.Generator, levels: tuple[str, ...], shares: list[float], size: int
-) -> pd.Categorical:
+def _levels(random: np.random.Generator, levels: tuple[str, ...], shares: list[float], size: int) -> pd.Categorical:
     return pd.Categorical.from_codes(random.choice(len(levels), size, p=shares), levels)

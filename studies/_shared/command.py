@@ -23,13 +23,9 @@ def study_command(study: str, options: type[CommonOptions]) -> Callable[..., Non
 
     def command(context: typer.Context, config: Path | None, **values: Any) -> None:
         sources = {name: context.get_parameter_source(name) for name in values}
-        given = {
-            name: values[name] for name, source in sources.items() if source and source.name == "COMMANDLINE"
-        }
+        given = {name: values[name] for name, source in sources.items() if source and source.name == "COMMANDLINE"}
         try:
-            resolved = options.resolve(
-                config, {name: value for name, value in given.items() if value is not None}
-            )
+            resolved = options.resolve(config, {name: value for name, value in given.items() if value is not None})
             import_module("studies._shared.terminal").run_in_terminal(study, resolved)
         except InputError as error:
             typer.echo(f"Error: {error}", err=True)
@@ -42,9 +38,7 @@ def study_command(study: str, options: type[CommonOptions]) -> Callable[..., Non
     parameters = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)]
     for name, field in options.model_fields.items():
         if name == "files":
-            parameters.append(
-                parameter(name, list[Path] | None, None, typer.Argument(help=field.description))
-            )
+            parameters.append(parameter(name, list[Path] | None, None, typer.Argument(help=field.description)))
         else:
             declared = typer.Option(f"--{name.replace('_', '-')}", help=field.description)
             parameters.append(parameter(name, field.annotation, field.default, declared))

@@ -30,13 +30,7 @@ class CommonOptions(BaseModel):
             faults = []
             for fault in error.errors():
                 name = str(fault["loc"][0]) if fault["loc"] else ""
-                where = (
-                    f"--{name.replace('_', '-')}: "
-                    if name in given
-                    else f"{config}, {name}: "
-                    if name
-                    else ""
-                )
+                where = f"--{name.replace('_', '-')}: " if name in given else f"{config}, {name}: " if name else ""
                 unknown = f"there is no such option. Choose from {', '.join(cls.model_fields)}"
                 cause = unknown if fault["type"] == "extra_forbidden" else fault["msg"]
                 faults.append(f"{where}{cause.removeprefix('Value error, ')}.")

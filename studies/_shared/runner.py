@@ -68,7 +68,5 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
     try:
         write_folder(folder, files | {MANIFEST: manifest_json(record, files)})
     except OSError as error:
-        raise InputError(
-            f"{folder} cannot be written ({error.strerror}). Choose another with --out."
-        ) from error
+        raise InputError(f"{folder} cannot be written ({error.strerror}). Choose another with --out.") from error
     return Run(folder, estimates, document)

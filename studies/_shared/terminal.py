@@ -37,6 +37,4 @@ def run_in_terminal(study: str, options: CommonOptions) -> None:
         if isinstance(block, Finding):
             plain = block.claim.replace("\N{MINUS SIGN}", "-")
             print(textwrap.fill(plain, 100, initial_indent="- ", subsequent_indent="  "))
-    print(
-        f"\nEach finding has limits, which the report states beside it.\nReport: {run.folder / 'report.html'}"
-    )
+    print(f"\nEach finding has limits, which the report states beside it.\nReport: {run.folder / 'report.html'}")

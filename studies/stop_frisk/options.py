@@ -22,12 +22,8 @@ def parse_years(text: str) -> tuple[int, ...]:
 class Options(CommonOptions):
     """Estimate each weapon stop's chance of finding a weapon, from NYPD's stop, question and frisk files."""
 
-    train: str | None = Field(
-        None, description="Years to train on. Default: up to two before the test years."
-    )
-    test: str | None = Field(
-        None, description="Years to report on, such as 2015-2016. Default: the last two."
-    )
+    train: str | None = Field(None, description="Years to train on. Default: up to two before the test years.")
+    test: str | None = Field(None, description="Years to report on, such as 2015-2016. Default: the last two.")
     model: Literal["blend", "sgd", "forest", "boosted", "logit"] | None = Field(
         None, description="The hit-rate model. Default: blend, or sgd with --as-published."
     )

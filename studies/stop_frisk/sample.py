@@ -48,9 +48,7 @@ class Sample:
     ledger: Ledger
 
 
-def select_sample(
-    records: StopRecords, question: Question, years: Years, complete_only: bool, seed: int
-) -> Sample:
+def select_sample(records: StopRecords, question: Question, years: Years, complete_only: bool, seed: int) -> Sample:
     ledger, used = records.ledger.copy(), sorted({*years.train, *years.test})
     suspected = records.stops["suspected"]
     for reason, rows in (
@@ -64,11 +62,7 @@ def select_sample(
     stops = ledger.exclude(stops, stops[question.outcome].isna(), "Outcome not recorded")
     history = stops = stops.assign(hit=stops[question.outcome].astype(bool))
     for year in sorted(set(stops["year"].unique().tolist()) - set(used)):
-        role = (
-            "used only for the next year's local hit rates"
-            if year + 1 in used
-            else "not a training or test year"
-        )
+        role = "used only for the next year's local hit rates" if year + 1 in used else "not a training or test year"
         stops = ledger.exclude(stops, stops["year"] == year, f"{year}: {role}")
 
     rates, history_sizes = previous_year_rates(stops, history)
@@ -100,9 +94,7 @@ def select_sample(
 
 def _check_each_year(stops: pd.DataFrame, years: list[int], what: str, remedy: str) -> None:
     if empty := set(years) - set(stops["year"].unique().tolist()):
-        raise InputError(
-            f"The files have no {what} in {year_ranges(empty)}. {remedy}, or choose other years."
-        )
+        raise InputError(f"The files have no {what} in {year_ranges(empty)}. {remedy}, or choose other years.")
 
 
 def _check_outcomes(stops: pd.DataFrame, question: Question, years: list[int]) -> None:
@@ -118,11 +110,9 @@ def _check_outcomes(stops: pd.DataFrame, question: Question, years: list[int]) -
 
 def _splits(stops: pd.DataFrame, train: np.ndarray, test: np.ndarray, years: Years, seed: int) -> list[Split]:
     if not years.cross_fitted:
-        return [Split(train, test, period_folds(stops[["year", "date"]].take(train)))]
+        return [Split(train, test, period_folds(stops.take(train)))]
     outer, inner = (random_day_folds(stops, child_seed(seed, "folds", level)) for level in ("outer", "inner"))
-    return [
-        Split(train[outer != fold], test[outer == fold], inner[outer != fold]) for fold in np.unique(outer)
-    ]
+    return [Split(train[outer != fold], test[outer == fold], inner[outer != fold]) for fold in np.unique(outer)]
 
 
 def _for_grouping(stops: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +125,5 @@ def _for_grouping(stops: pd.DataFrame) -> pd.DataFrame:
         "location": stops["location"],
     }
     named = {name: column.astype("category").cat.rename_categories(str) for name, column in levels.items()}
-    complete = {
-        name: column.cat.add_categories("unknown").fillna("unknown") for name, column in named.items()
-    }
+    complete = {name: column.cat.add_categories("unknown").fillna("unknown") for name, column in named.items()}
     return stops.assign(**complete, cluster=stops["precinct"].fillna(0).astype(np.intp))

@@ -21,9 +21,7 @@ def load_records(options: Options, workers: Workers) -> tuple[StopRecords, list[
             return read_nypd(city.write(Path(scratch)), workers), []
     paths = [match for path in options.files for match in _expand(path)]
     records = read_nypd(paths, workers)
-    return records, workers.map(
-        lambda path: describe_input(path, "stops"), paths, "Hashing files", threads=True
-    )
+    return records, workers.map(lambda path: describe_input(path, "stops"), paths, "Hashing files", threads=True)
 
 
 def _expand(path: Path) -> list[Path]:

@@ -45,9 +45,7 @@ def describe_run(options: Options, records: StopRecords, years: Years, scored: S
         found = stops.loc[stops["suspected"] == "weapon", "weapon_found"]
         months = set(stops["date"].drop_duplicates().dt.month)
         empty = [calendar.month_abbr[month] for month in range(1, 13) if month not in months]
-        years_read.append(
-            YearRead(year, records.forms[year], len(stops), len(found), int(found.sum()), empty)
-        )
+        years_read.append(YearRead(year, records.forms[year], len(stops), len(found), int(found.sum()), empty))
     return Context(
         options,
         records.simulated,

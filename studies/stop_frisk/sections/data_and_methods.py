@@ -20,9 +20,7 @@ def records(context: Context) -> Section:
     rows = [(str(y.year), y.form, y.stops, y.weapon_stops, y.weapons) for y in context.years_read]
     columns = [Column("Stops"), Column("Weapon stops"), Column("Of those, found a weapon")]
     blocks: list[Block] = [
-        ledger_table(
-            context.ledger, "ledger", "Every row read. The rows left at the end are the stops reported on."
-        ),
+        ledger_table(context.ledger, "ledger", "Every row read. The rows left at the end are the stops reported on."),
         Table("years", "The stops read, each counted once.", ["Year", "Form", *columns], rows),
         notes_table(context.ledger),
     ]
@@ -52,10 +50,10 @@ def _model(context: Context) -> str:
         else "It is weighted and calibrated on out-of-fold predictions within the training stops. Stops with a missing "
         "field stay in, and the model is told that the field is missing."
     )
-    left_out = (
-        f" It leaves out what some years lack: {_names(context.unrecorded)}." if context.unrecorded else ""
+    left_out = f" It leaves out what some years lack: {_names(context.unrecorded)}." if context.unrecorded else ""
+    return (
+        f"The model is {_MODELS[context.options.model_name]}. {recipe} It uses {_names(context.covariates)}.{left_out}"
     )
-    return f"The model is {_MODELS[context.options.model_name]}. {recipe} It uses {_names(context.covariates)}.{left_out}"
 
 
 def _names(columns: list[str]) -> str:

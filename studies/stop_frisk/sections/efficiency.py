@@ -48,8 +48,6 @@ def recovery_chart(title: str, series: list[Series], hits: str = "weapons") -> C
 def who_chart(results: Estimates, **by: str) -> Chart:
     series = []
     for race, style in RACE_STYLES.items():
-        shares = [
-            results.get("share_of_stopped", share_of_stops=share, race=race, **by) for share in TOP_SHARES
-        ]
+        shares = [results.get("share_of_stopped", share_of_stops=share, race=race, **by) for share in TOP_SHARES]
         series.append(Series.of(label(race), TOP_SHARES, shares, style, joined=False))
     return Chart("Who is stopped", _STOPS_MADE, Axis("Share of those stopped", limits=(0, 1)), series)

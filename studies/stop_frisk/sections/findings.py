@@ -33,9 +33,7 @@ def section(context: Context, results: Estimates) -> Section:
 
 def _limits_of_the_files(context: Context) -> list[Caveat]:
     caveats = [
-        Caveat(
-            f"The files have no stops for {listed(year.empty_months)} {year.year}. Figures cover the rest only."
-        )
+        Caveat(f"The files have no stops for {listed(year.empty_months)} {year.year}. Figures cover the rest only.")
         for year in context.years_read
         if year.empty_months and year.year in context.years.train + context.years.test
     ]
@@ -51,9 +49,7 @@ def _limits_of_the_files(context: Context) -> list[Caveat]:
 
 def _hit_rates(results: Estimates) -> Finding:
     rates = {race: results.get("hit_rate", race=race) for race in MAIN_RACES}
-    by_race = [
-        f"{stated(rate)} for {race_in_sentence(race)} people" for race, rate in rates.items() if rate.n
-    ]
+    by_race = [f"{stated(rate)} for {race_in_sentence(race)} people" for race, rate in rates.items() if rate.n]
     return Finding(
         f"Officers found a weapon in {stated(results.get('hit_rate'))} of weapon stops."
         + (f" The rate was {listed(by_race)}." if by_race else ""),
@@ -62,15 +58,11 @@ def _hit_rates(results: Estimates) -> Finding:
     )
 
 
-def low_chance(
-    results: Estimates, name: str, chance: float, prefix: str = "", hit: str = "a weapon"
-) -> Finding:
+def low_chance(results: Estimates, name: str, chance: float, prefix: str = "", hit: str = "a weapon") -> Finding:
     """The share of stops under a chance, unless what those stops found contradicts the model."""
     share, found = (results.get(f"{prefix}{id}_under_{name}") for id in ("share", "hit_rate"))
     under = f"under a {100 * chance:g}% chance of finding {hit}"
-    limit = (
-        "The chance rests on what the form records. No probability has been fixed as reasonable suspicion."
-    )
+    limit = "The chance rests on what the form records. No probability has been fixed as reasonable suspicion."
     if not share.count:
         return Finding(f"The model gave no stop {under}.", limit)
     if found.interval.low > chance:
@@ -101,9 +93,7 @@ def like_stops(results: Estimates, race: str, prefix: str = "", hit: str = "a we
         )
     own = results.get(f"{prefix}similarly_situated_own_hit_rate", race=race, method="doubly_robust")
     white = results.get(f"{prefix}similarly_situated_hit_rate", race=race, method="doubly_robust")
-    rates = (
-        f": {value(white)} against {value(own)} ({counts(own)})" if own.n and white.value is not None else ""
-    )
+    rates = f": {value(white)} against {value(own)} ({counts(own)})" if own.n and white.value is not None else ""
     lead = "In like places and circumstances,"
     if gap.low <= 0 <= gap.high:
         claim = (
@@ -147,9 +137,7 @@ def _model(context: Context, results: Estimates) -> Finding:
         faults.append(f"too {'low' if excess.interval.low > 0 else 'high'} on average")
     if slope.interval.high < 1 or slope.interval.low > 1:
         faults.append("too extreme" if slope.interval.high < 1 else "too cautious")
-    caveat = (
-        f"Its probabilities were {listed(faults)} for {year_ranges(context.years.test)}. " if faults else ""
-    )
+    caveat = f"Its probabilities were {listed(faults)} for {year_ranges(context.years.test)}. " if faults else ""
     if faults:
         caveat += "Read any figure that rests on them beside the observed rate."
     return Finding(

@@ -20,9 +20,7 @@ _MEASURES = {
 
 def section(context: Context, results: Estimates) -> Section:
     subgroups = [rate for column in SUBGROUPS for rate in results.select("hit_rate", column)]
-    by_race = [
-        _points(results, label(race), style, "precinct", race=race) for race, style in RACE_STYLES.items()
-    ]
+    by_race = [_points(results, label(race), style, "precinct", race=race) for race, style in RACE_STYLES.items()]
     panels = [
         _against_expected("By predicted chance", [_points(results, "", 0, "predicted")]),
         _differences(results, [rate for rate in subgroups if rate.n and "unknown" not in rate.by.values()]),
@@ -63,13 +61,8 @@ def section(context: Context, results: Estimates) -> Section:
 
 def _name(rate: Estimate) -> str:
     plain = ("year", "race")
-    parts = [
-        label(level) if column in plain else f"{label(column)}: {level}" for column, level in rate.by.items()
-    ]
-    return (
-        ", ".join(f"Race: {part.lower()}" if part in ("Other", "Unknown") else part for part in parts)
-        or "All stops"
-    )
+    parts = [label(level) if column in plain else f"{label(column)}: {level}" for column, level in rate.by.items()]
+    return ", ".join(f"Race: {part.lower()}" if part in ("Other", "Unknown") else part for part in parts) or "All stops"
 
 
 def _table(results: Estimates, name: str, caption: str, rates: list[Estimate], measures: int) -> Table:
@@ -85,9 +78,7 @@ def _selection(results: Estimates) -> Table:
         loss = results.get("training_log_loss", **area.by)
         rows.append([label(area.by["model"]), area, loss, "" if weight.value is None else weight])
     columns = [Column("AUC", thousandths), Column("Log loss", thousandths), Column("Weight", decimal)]
-    caption = (
-        "How the model was chosen: out-of-fold predictions within the training stops, with no test outcome."
-    )
+    caption = "How the model was chosen: out-of-fold predictions within the training stops, with no test outcome."
     return Table("model_selection", caption, ["Model", *columns], rows)
 
 
@@ -97,15 +88,11 @@ def _points(results: Estimates, name: str, style: int, column: str, **fixed: str
 
 
 def _against_expected(title: str, series: list[Series]) -> Chart:
-    return Chart(
-        title, Axis("Expected hit rate"), Axis("Observed hit rate"), series, [Guide("Perfect calibration")]
-    )
+    return Chart(title, Axis("Expected hit rate"), Axis("Observed hit rate"), series, [Guide("Perfect calibration")])
 
 
 def _differences(results: Estimates, rates: list[Estimate]) -> Chart:
     differences = [results.get("observed_minus_expected", **rate.by) for rate in rates]
     series = Series.of("", range(len(rates)), differences, joined=False)
     names = Axis(categories=[_name(rate).replace(" group", "") for rate in rates])
-    return Chart(
-        "By year and subgroup", names, Axis("Observed less expected hit rate"), [series], [Guide(y=0)]
-    )
+    return Chart("By year and subgroup", names, Axis("Observed less expected hit rate"), [series], [Guide(y=0)])

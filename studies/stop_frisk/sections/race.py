@@ -18,18 +18,14 @@ _SCENARIOS = {
     "street": "Had it been on the street",
 }
 _EXPECTED = "area_expected_hit_rate"
-_AREAS_SHOWN = (
-    "Each mark is an area, sized by its stops. Areas whose counts would reveal a small one are left out."
-)
+_AREAS_SHOWN = "Each mark is an area, sized by its stops. Areas whose counts would reveal a small one are left out."
 
 Source = tuple[str, dict[str, str]]
 
 
 def by_place(context: Context, results: Estimates) -> Section:
     black, white = (results.get("hit_rate", race=race).value for race in ("black", "white"))
-    citywide = (
-        [Guide("Citywide, observed", x=black, style=3), Guide(y=white, style=3)] if black and white else []
-    )
+    citywide = [Guide("Citywide, observed", x=black, style=3), Guide(y=white, style=3)] if black and white else []
     panels = [
         Chart(
             "White against Black, in each area",
@@ -99,13 +95,9 @@ def among_like_stops(context: Context, results: Estimates) -> Section:
             "rest on the doubly robust rows. " + context.model_error
         ),
         overlap_table(results),
-        Figure(
-            "similarly_situated", f"The paper's way, by area. {_AREAS_SHOWN} (The paper's figure 4.)", [chart]
-        ),
+        Figure("similarly_situated", f"The paper's way, by area. {_AREAS_SHOWN} (The paper's figure 4.)", [chart]),
         _housing_table(results),
-        Caveat(
-            "Only the first row is observed. The others are the model's, with one field of the form changed."
-        ),
+        Caveat("Only the first row is observed. The others are the model's, with one field of the form changed."),
     ]
     return Section("Race among like stops", blocks)
 
@@ -135,9 +127,7 @@ def overlap_table(results: Estimates, prefix: str = "") -> Table:
     rows = []
     for race in COMPARED:
         verdict = "passes" if results.get(f"{prefix}overlap_holds", race=race).value else "fails"
-        rows.append(
-            [label(race), *(results.get(f"{prefix}overlap_{id}", race=race) for id in columns), verdict]
-        )
+        rows.append([label(race), *(results.get(f"{prefix}overlap_{id}", race=race) for id in columns), verdict])
     caption = (
         f"Whether the groups overlap enough to compare. A finding needs counterparts for {limits.MIN_COVERED:.0%} of "
         f"the stops, {limits.MIN_EFFECTIVE_STOPS} effective white stops, and no covariate more than "

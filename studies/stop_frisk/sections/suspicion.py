@@ -38,9 +38,7 @@ def hit_rate_table(results: Estimates, caption: str, prefix: str = "") -> Table:
     rows = [["All stops", results.get(f"{prefix}hit_rate"), "", ""]]
     for race in RACES:
         if (rate := results.get(f"{prefix}hit_rate", race=race)).status != "not_recorded":
-            contrasts = [
-                results.get(f"{prefix}hit_rate_{kind}", race=race) for kind in ("difference", "ratio")
-            ]
+            contrasts = [results.get(f"{prefix}hit_rate_{kind}", race=race) for kind in ("difference", "ratio")]
             rows.append([label(race), rate, *(contrasts if race in COMPARED else ["", ""])])
     columns = [
         Column("Hit rate", counts=True),
@@ -56,13 +54,7 @@ def low_chance_table(results: Estimates, chances: dict[str, float], prefix: str 
         for by in [{}, *({"race": race} for race in MAIN_RACES)]:
             share, found = (results.get(f"{prefix}{id}_under_{name}", **by) for id in ("share", "hit_rate"))
             check = "contradicted" if found.interval.low > chance else "not confirmed"
-            check = (
-                "no such stops"
-                if share.count == 0
-                else "confirmed"
-                if found.interval.high <= chance
-                else check
-            )
+            check = "no such stops" if share.count == 0 else "confirmed" if found.interval.high <= chance else check
             rows.append([f"{100 * chance:g}%", label(by.get("race", "all stops")), share, found, check])
     columns = [Column("Share of stops", counts=True), Column("Their observed hit rate", counts=True)]
     caption = "Stops that the model gave little chance, and what they really found."
@@ -74,12 +66,8 @@ def distribution_chart(results: Estimates, prefix: str = "", hit: str = "a weapo
 
 
 def distribution_by_race_chart(results: Estimates, prefix: str = "", hit: str = "a weapon") -> Chart:
-    series = [
-        _percentiles(results, prefix, label(race), style, race=race) for race, style in RACE_STYLES.items()
-    ]
-    guides = [
-        guide for race, style in RACE_STYLES.items() for guide in _observed(results, prefix, style, race=race)
-    ]
+    series = [_percentiles(results, prefix, label(race), style, race=race) for race, style in RACE_STYLES.items()]
+    guides = [guide for race, style in RACE_STYLES.items() for guide in _observed(results, prefix, style, race=race)]
     return _chart("By race", series, guides, hit)
 
 
@@ -89,9 +77,7 @@ def _chart(title: str, series: list[Series], guides: list[Guide], hit: str) -> C
 
 
 def _percentiles(results: Estimates, prefix: str, name: str, style: int, **by: str) -> Series:
-    chances = [
-        results.get(f"{prefix}risk_percentile", percentile=p, **by).interval.value for p in PERCENTILES
-    ]
+    chances = [results.get(f"{prefix}risk_percentile", percentile=p, **by).interval.value for p in PERCENTILES]
     return Series(name, [chance or float("nan") for chance in chances], [p / 100 for p in PERCENTILES], style)
 
 

@@ -35,9 +35,7 @@ def compare_within_areas(results: Estimates, scored: Scored, seed: int, prefix: 
         in_group = both["race"] == race
         observed = rate_ratio(both["hit"], in_group, both["cluster"], areas)
         results.add(f"{prefix}within_area_observed_ratio", {"race": race}, observed, None, cells)
-        modelled = _modelled_ratio(
-            scored.prediction[both.at], in_group, areas, both["cluster"], child_seed(seed, race)
-        )
+        modelled = _modelled_ratio(scored.prediction[both.at], in_group, areas, both["cluster"], child_seed(seed, race))
         results.add(f"{prefix}within_area_ratio", {"race": race}, modelled, None, cells)
 
 
@@ -58,9 +56,7 @@ def describe_areas(results: Estimates, scored: Scored, as_white: Prediction) -> 
             results.add("area_white_share", area, len(white) / len(rows), len(rows), cells, count=len(white))
 
 
-def similarly_situated_as_in_paper(
-    results: Estimates, scored: Scored, as_white: Prediction, prefix: str = ""
-) -> None:
+def similarly_situated_as_in_paper(results: Estimates, scored: Scored, as_white: Prediction, prefix: str = "") -> None:
     """Prediction against prediction, so that a model that is too high or low overall makes no gap."""
     for race in COMPARED:
         group, by = scored.test.only(race=race), {"race": race, "method": "paper"}
@@ -85,9 +81,7 @@ def similarly_situated_doubly_robust(
     results: Estimates, scored: Scored, as_white: Prediction, seed: int, workers: Workers, prefix: str = ""
 ) -> None:
     test = scored.test
-    folds = random_day_folds(
-        test.frame[["year", "date"]].astype({"year": int}), child_seed(seed, "like stops")
-    )
+    folds = random_day_folds(test.frame, child_seed(seed, "like stops"))
     # The model's score carries the interactions that the two main-effects fits lack, and nothing of race.
     covariates = scored.model.covariates.drop(columns="race").assign(score=logit(as_white.risk))
     for race in COMPARED:
@@ -101,11 +95,7 @@ def similarly_situated_doubly_robust(
             continue
         chosen = np.zeros(len(test), bool)
         chosen[both.at] = result.comparable
-        kept = (
-            group
-            if chosen[group.at].all()
-            else test.where(f"{prefix}comparable {race}", chosen).only(race=race)
-        )
+        kept = group if chosen[group.at].all() else test.where(f"{prefix}comparable {race}", chosen).only(race=race)
         _add_doubly_robust(results, result, group, kept, test.only(race=REFERENCE), prefix)
 
 
@@ -126,9 +116,7 @@ def _add_doubly_robust(
     results.add(f"{prefix}similarly_situated_gap", by, result.gap, None, cells)
     share = len(kept) / len(group)
     results.add(f"{prefix}overlap_share", group.by, share, len(group), [*cells, kept.cell()], count=len(kept))
-    results.add(
-        f"{prefix}overlap_effective_white_stops", group.by, result.effective_reference_stops, None, cells
-    )
+    results.add(f"{prefix}overlap_effective_white_stops", group.by, result.effective_reference_stops, None, cells)
     results.add(f"{prefix}overlap_imbalance", group.by, result.imbalance, None, cells)
     holds = overlap_holds(share, result.effective_reference_stops, result.imbalance)
     results.add(f"{prefix}overlap_holds", group.by, float(holds), None, cells)
@@ -167,9 +155,7 @@ def _modelled_mean(group: Group, prediction: Prediction, less: Prediction | None
     return with_model_error(change, lambda new, old: (new - old).mean(), prediction, less)
 
 
-def _modelled_ratio(
-    prediction: Prediction, in_group: Bools, areas: Ints, clusters: Ints, seed: int
-) -> Interval:
+def _modelled_ratio(prediction: Prediction, in_group: Bools, areas: Ints, clusters: Ints, seed: int) -> Interval:
     if in_group.all() or not in_group.any():
         return Interval()
     # The ratio depends on each cell's size and mean alone, so cells are resampled in place of their stops.

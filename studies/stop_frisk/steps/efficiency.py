@@ -39,9 +39,7 @@ def recovery(results: Estimates, test: Group, score: Floats, seed: int, prefix: 
     recovered, needed = [Interval()] * len(SHARES_OF_STOPS), [Interval()] * len(SHARES_OF_HITS)
     if test["hit"].sum() >= MIN_EVENTS:
         shares = (SHARES_OF_STOPS, SHARES_OF_HITS)
-        recovered, needed = recovery_intervals(
-            score, test["hit"], test["cluster"], *shares, child_seed(seed, "curve")
-        )
+        recovered, needed = recovery_intervals(score, test["hit"], test["cluster"], *shares, child_seed(seed, "curve"))
     for share, interval in zip(SHARES_OF_STOPS, recovered, strict=True):
         results.add(f"{prefix}hits_recovered", by | {"share_of_stops": share}, interval, len(test))
     for share, interval in zip(SHARES_OF_HITS, needed, strict=True):
@@ -51,14 +49,8 @@ def recovery(results: Estimates, test: Group, score: Floats, seed: int, prefix: 
 def who_is_stopped(results: Estimates, test: Group, score: Floats, **by: str) -> None:
     """Each race's share of the highest-scoring stops. Stops tied with the last one count too."""
     races = test.frame["race"].array
-    for share in sorted(
-        TOP_SHARES, key=lambda share: share != 0.1
-    ):  # the paper's share gets first claim to be shown
-        top = (
-            test
-            if share == 1
-            else test.where(f"top {share} {by}", score >= threshold_for_stops(score, share))
-        )
+    for share in sorted(TOP_SHARES, key=lambda share: share != 0.1):  # the paper's share gets first claim to be shown
+        top = test if share == 1 else test.where(f"top {share} {by}", score >= threshold_for_stops(score, share))
         for race in MAIN_RACES:
             own = top.only(race=race)
             rate = rate_interval(np.asarray(races == race)[top.at], top["cluster"])

@@ -34,13 +34,9 @@ def low_chance_stops(results: Estimates, scored: Scored, chances: dict[str, floa
         ]:
             share = rate_interval(scored.risk[group.at] < chance, group["cluster"])
             if len(group):
-                share = with_model_error(
-                    share, lambda r, c=chance: (r < c).mean(), scored.prediction[group.at]
-                )
+                share = with_model_error(share, lambda r, c=chance: (r < c).mean(), scored.prediction[group.at])
             cells = [group.cell(), low.cell()]
-            results.add(
-                f"{prefix}share_under_{name}", group.by, share.clipped(), len(group), cells, count=len(low)
-            )
+            results.add(f"{prefix}share_under_{name}", group.by, share.clipped(), len(group), cells, count=len(low))
             low.add_hit_rate(results, f"{prefix}hit_rate_under_{name}")
 
 
@@ -48,9 +44,7 @@ def risk_distribution(results: Estimates, scored: Scored, prefix: str = "") -> N
     """Percentiles, which draw the distribution without giving away the count in any bin."""
     for group in [scored.test, *(scored.test.only(race=race) for race in MAIN_RACES)]:
         enough = len(group) >= _MIN_STOPS_FOR_PERCENTILES
-        values = (
-            np.percentile(scored.risk[group.at], PERCENTILES) if enough else np.full(len(PERCENTILES), np.nan)
-        )
+        values = np.percentile(scored.risk[group.at], PERCENTILES) if enough else np.full(len(PERCENTILES), np.nan)
         for percentile, value in zip(PERCENTILES, values, strict=True):
             by = group.by | {"percentile": percentile}
             results.add(f"{prefix}risk_percentile", by, value, len(group), [group.cell()])

@@ -25,9 +25,7 @@ def check_model(results: Estimates, scored: Scored) -> None:
     fine = [group for group in test.split("year", "race") if group.by["race"] in MAIN_RACES]
     fine += test.split("precinct")
     fine += [
-        g
-        for g in test.split("precinct", "race")
-        if g.by["race"] in MAIN_RACES and len(g) >= _MIN_PRECINCT_AND_RACE
+        g for g in test.split("precinct", "race") if g.by["race"] in MAIN_RACES and len(g) >= _MIN_PRECINCT_AND_RACE
     ]
     bins = pd.Categorical.from_codes(*percent_bins(scored.risk, _MIN_BIN))
     fine += Group.of("bins", test.frame[["hit", "cluster"]].assign(predicted=bins)).split("predicted")
@@ -43,9 +41,7 @@ def describe_selection(results: Estimates, scored: Scored) -> None:
     hits = [scored.sample.stops["hit"].to_numpy()[split.train] for split in scored.sample.splits]
     for name in ensembles[0].out_of_fold:
         for measure in (auc, log_loss):
-            values = [
-                measure(e.out_of_fold[name].to_numpy(), y).value for e, y in zip(ensembles, hits, strict=True)
-            ]
+            values = [measure(e.out_of_fold[name].to_numpy(), y).value for e, y in zip(ensembles, hits, strict=True)]
             results.add(f"training_{measure.__name__}", {"model": name}, float(np.mean(values)))
         if name != COMBINED:
             weights = [blend.weights[name] for ensemble in ensembles for blend in ensemble.blends]

@@ -34,15 +34,11 @@ class Scored:
 
 
 def score_stops(sample: Sample, recipe: Recipe, seed: int, workers: Workers) -> Scored:
-    model = fit_ex_ante(
-        sample.stops, sample.covariates, sample.splits, sample.history_sizes, recipe, seed, workers
-    )
+    model = fit_ex_ante(sample.stops, sample.covariates, sample.splits, sample.history_sizes, recipe, seed, workers)
     return Scored(sample, model, model.predict(workers))
 
 
-def with_model_error(
-    interval: Interval, statistic: Callable[..., float], *predictions: Prediction
-) -> Interval:
+def with_model_error(interval: Interval, statistic: Callable[..., float], *predictions: Prediction) -> Interval:
     """Widen an interval by how far `statistic` of the risks moves when a fold of the training stops is left out."""
     replicates = [statistic(*risks) for risks in zip(*(p.replicates for p in predictions), strict=True)]
     return interval.widened(jackknife_margin(replicates)) if len(replicates) > 1 else interval
