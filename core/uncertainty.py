@@ -68,13 +68,19 @@ def jackknife_margin(leave_one_out: ArrayLike) -> float:
     return t_quantile(groups - 1) * math.sqrt((groups - 1) * estimates.var()) if groups > 1 else math.nan
 
 
+def means_without_each(values: ArrayLike, weights: ArrayLike, units: Ints) -> Floats:
+    """The weighted mean with each unit left out in turn. NaN where that unit has all the weight."""
+    totals, sizes = np.bincount(units, np.multiply(values, weights)), np.bincount(units, weights)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return (totals.sum() - totals) / (sizes.sum() - sizes)
+
+
 def mean_interval(values: ArrayLike, clusters: Ints | None = None) -> Interval:
     """A mean with a delete-one-cluster jackknife interval, which allows for clusters of unequal size."""
     values = np.asarray(values, dtype=float)
     if len(values) < 2:
         return Interval(float(values[0])) if len(values) else Interval()
-    units = sampling_units(clusters, len(values))
-    without = (values.sum() - np.bincount(units, values)) / (len(values) - np.bincount(units))
+    without = means_without_each(values, np.ones(len(values)), sampling_units(clusters, len(values)))
     return Interval.around(values.mean(), jackknife_margin(without))
 
 

@@ -3,7 +3,14 @@
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.uncertainty import Interval, jackknife_margin, mean_interval, rate_interval, sampling_units
+from core.uncertainty import (
+    Interval,
+    jackknife_margin,
+    mean_interval,
+    means_without_each,
+    rate_interval,
+    sampling_units,
+)
 
 
 def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) -> Interval:
@@ -18,7 +25,7 @@ def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) 
     low = difference - np.hypot(own.value - own.low, other.high - other.value)
     high = difference + np.hypot(own.high - own.value, other.value - other.low)
     units = sampling_units(clusters, len(hits))
-    without = [_rates_without_each(hits, side, units) for side in (in_group, ~in_group)]
+    without = [means_without_each(hits, side, units) for side in (in_group, ~in_group)]
     margin = jackknife_margin(without[0] - without[1])
     return Interval(difference, np.fmin(low, difference - margin), np.fmax(high, difference + margin)).clipped(-1)
 
@@ -55,9 +62,3 @@ def within_area_ratio(risk: Floats, in_group: Bools, areas: Ints, weights: Float
     both = (total > 0).all(axis=1)
     mean = total[both] / stops[both]
     return float(np.average(mean[:, 0] / mean[:, 1], weights=stops[both].sum(axis=1))) if both.any() else np.nan
-
-
-def _rates_without_each(hits: Bools, side: Bools, units: Ints) -> Floats:
-    found, stops = np.bincount(units, hits & side), np.bincount(units, side)
-    with np.errstate(invalid="ignore"):
-        return (found.sum() - found) / (stops.sum() - stops)

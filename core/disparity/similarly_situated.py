@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import expit
 
 from core.arrays import Bools, Floats, Ints
 from core.risk.encoding import Encoding
-from core.risk.models import RidgeLogit
+from core.risk.models import PRIOR_VARIANCE
+from core.risk.signed_logit import fit_ridge_logit
 from core.run.parallel import SERIAL, Workers
-from core.uncertainty import Interval, mean_interval
+from core.uncertainty import Interval, jackknife_margin, means_without_each, sampling_units
 
 MIN_REFERENCE_HITS = 10
 MAX_WEIGHT_SHARE = 0.02
@@ -71,12 +73,12 @@ def similarly_situated(
     own = (comparable & in_group) / (comparable & in_group).sum()
     matched = odds * (comparable & reference) / odds[comparable & reference].sum()
 
+    units = sampling_units(None if clusters is None else clusters[comparable], int(comparable.sum()))
+
     def with_interval(modelled: Floats) -> Interval:
-        residual = hits - expected
-        level, correction = own @ modelled, matched @ residual
-        influence = own * (modelled - level) + matched * (residual - correction)
-        units = None if clusters is None else clusters[comparable]
-        return mean_interval(level + correction + comparable.sum() * influence[comparable], units)
+        terms = [(modelled, own), (hits - expected, matched)]
+        without = sum(means_without_each(values[comparable], weights[comparable], units) for values, weights in terms)
+        return Interval.around(sum(weights @ values for values, weights in terms), jackknife_margin(without))
 
     return SimilarlySituated(
         reference_rate=with_interval(expected).clipped(),
@@ -89,10 +91,11 @@ def similarly_situated(
 
 def _fit_without(x: sparse.csr_array, hits: Bools, in_group: Bools, folds: Ints, fold: int) -> tuple[Floats, Floats]:
     rest, held_out = folds != fold, x[folds == fold]
-    outcome = RidgeLogit().estimator().fit(x[rest & ~in_group], hits[rest & ~in_group])
+    intercept, slopes = fit_ridge_logit(x[rest & ~in_group], hits[rest & ~in_group], PRIOR_VARIANCE)
+    expected = expit(intercept + held_out @ slopes)
     # A looser prior, since shrinking the weights toward equality would leave the groups unlike.
-    membership = RidgeLogit(prior_variance=1.0).estimator().fit(x[rest], in_group[rest])
-    return outcome.predict_proba(held_out)[:, 1], np.exp(membership.decision_function(held_out))
+    intercept, slopes = fit_ridge_logit(x[rest], in_group[rest], 1.0)
+    return expected, np.exp(intercept + held_out @ slopes)
 
 
 def _largest_imbalance(x: sparse.csr_array, own: Floats, matched: Floats) -> float:

@@ -98,7 +98,7 @@ class Fields:
         parsers = [partial(_days_since_epoch, day_first=first) for first in (False, True)]
         readings = [_as_dates(_parse_each(labels, parser, self._missing)[0])[codes] for parser in parsers]
         support = [np.count_nonzero(~np.isnat(reading)) for reading in readings]
-        if not np.array_equal(*readings, equal_nan=True) and support[0] == support[1]:
+        if not np.array_equal(readings[0], readings[1], equal_nan=True) and support[0] == support[1]:
             if self.has(month_names):
                 months = {text.lower(): index - 1 for index, text in enumerate(calendar.month_name)}
                 stated = self.parse(month_names, lambda text: months.get(text, math.nan), "a month")

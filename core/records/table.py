@@ -59,7 +59,7 @@ def read_tables(path: Path, wanted: Collection[str]) -> list[TextTable]:
     try:
         _check_size(path.name, path.stat().st_size)
         if path.suffix.lower() != ".zip":
-            return _read_member(path.name, partial(path.open, "rb"), keys)
+            return _read_member(path.name, lambda: path.open("rb"), keys)
         with zipfile.ZipFile(path) as archive:
             members = [m for m in archive.infolist() if _holds_table(m.filename)]
             if not members:
@@ -156,7 +156,7 @@ class _RaggedRows:
 
 def _read_workbook(source: str, opener: Opener, keys: set[str]) -> list[TextTable]:
     with opener() as stream:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()), load_merged_cells=False)
     sheets = {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
     tops = {name: [list(_cell_texts(row)) for row in rows[:HEADER_SEARCH_ROWS]] for name, rows in sheets.items()}
     # A legend or cover sheet names at most one column a row.
@@ -186,17 +186,17 @@ def _find_header(source: str, rows: Sequence[Sequence[str]], keys: set[str]) -> 
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{source}: the file is empty. Download or export it again.")
     top = max(range(len(rows)), key=lambda number: _named(rows[number], keys))
+    if _named(rows[top], keys) < 2:
+        raise InputError(
+            f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names the columns that this "
+            "study reads. Give the agency's file with its header row."
+        )
     positions: dict[str, int] = {}
     for position, name in enumerate(rows[top]):
         if column_key(name) in positions:
             raise InputError(f"{source}: two columns are named {name!r}. Remove or rename one.")
         if column_key(name) in keys:
             positions[column_key(name)] = position
-    if not positions:
-        raise InputError(
-            f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names a column that this "
-            "study reads. Give the agency's file with its header row."
-        )
     return top, positions
 
 

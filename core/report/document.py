@@ -9,6 +9,8 @@ from core.report.phrases import percent
 
 SIMULATED_NOTICE = "Simulated data: no real person, officer or place"
 
+Row = Sequence[str | int | Estimate]
+
 
 @dataclass(frozen=True)
 class Paragraph:
@@ -42,7 +44,7 @@ class Table:
     name: str
     caption: str
     columns: Sequence[Column | str]
-    rows: Sequence[Sequence[str | int | Estimate]]
+    rows: Sequence[Row]
 
 
 Block = Paragraph | Caveat | Finding | Table | Figure

@@ -68,8 +68,8 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
     largest = max((size for series in drawn for size in series.sizes), default=1)
     keys = [_draw_series(axes, series, largest) for series in drawn]
     keys += [_draw_guide(axes, guide) for guide in chart.guides]
-    _label_axis(axes.xaxis, chart.x, axes.set_xlim(chart.x.limits))
-    _label_axis(axes.yaxis, chart.y, axes.set_ylim(chart.y.limits))
+    _label_axis(axes.xaxis, chart.x, axes.set_xlim(*chart.x.limits))
+    _label_axis(axes.yaxis, chart.y, axes.set_ylim(*chart.y.limits))
     axes.grid(True)
     if named := [key for key in keys if str(key.get_label())[:1] not in ("", "_")]:
         axes.legend(handles=named)

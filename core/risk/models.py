@@ -7,12 +7,16 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 
 from core.arrays import Bools, Floats
 from core.risk.encoding import Encoding
+from core.risk.signed_logit import fit_ridge_logit
 from core.run.parallel import SERIAL, Workers
+
+PRIOR_VARIANCE = 0.3
+_MAX_ROWS_A_CLASS = 40_000
 
 
 class RiskModel(Protocol):
@@ -29,27 +33,35 @@ class Learner(Protocol):
 class _Classifier:
     matrix: Callable[[pd.DataFrame], Any]
     estimator: Any
+    offset: float = 0.0
 
     def predict(self, covariates: pd.DataFrame) -> Floats:
-        return self.estimator.predict_proba(self.matrix(covariates))[:, 1]
+        return expit(logit(self.estimator.predict_proba(self.matrix(covariates))[:, 1]) + self.offset)
+
+
+@dataclass(frozen=True)
+class _Linear:
+    encoding: Encoding
+    intercept: float
+    slopes: Floats
+
+    def predict(self, covariates: pd.DataFrame) -> Floats:
+        return expit(self.intercept + self.encoding.indicators(covariates) @ self.slopes)
 
 
 @dataclass(frozen=True)
 class RidgeLogit:
-    """Main effects only. Each coefficient has a normal prior with mean 0 and `prior_variance`."""
-
-    prior_variance: float = 0.3
-
-    def estimator(self) -> LogisticRegression:
-        return LogisticRegression(C=self.prior_variance, solver="newton-cg", tol=1e-5)
+    """Main effects only. Each coefficient has a normal prior with mean 0."""
 
     def fit(self, covariates: pd.DataFrame, hits: Bools, seed: int, workers: Workers = SERIAL) -> RiskModel:
-        matrix = Encoding.learn(covariates).indicators
-        return _Classifier(matrix, self.estimator().fit(matrix(covariates), hits))
+        encoding = Encoding.learn(covariates)
+        return _Linear(encoding, *fit_ridge_logit(encoding.indicators(covariates), hits, PRIOR_VARIANCE))
 
 
 @dataclass(frozen=True)
 class BoostedTrees:
+    """Of a very common outcome only a sample is used, and the log odds are corrected for it (case-control)."""
+
     trees: int = 100
     learning_rate: float = 0.06
 
@@ -65,7 +77,9 @@ class BoostedTrees:
             early_stopping=False,
             random_state=seed,
         )
-        return _Classifier(matrix, estimator.fit(matrix(covariates), hits))
+        missed, found = (min(1.0, _MAX_ROWS_A_CLASS / rows.sum()) for rows in (~hits, hits))
+        kept = np.random.default_rng(seed).random(len(hits)) < np.where(hits, found, missed)
+        return _Classifier(matrix, estimator.fit(matrix(covariates[kept]), hits[kept]), np.log(missed / found))
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """Equation 2 of Goel, Rao and Shroff (2016), fitted in Vowpal Wabbit."""
 
-import tempfile
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pylibvw
 from scipy import sparse
 from scipy.special import expit
 from vowpalwabbit import Workspace
@@ -81,19 +80,21 @@ def examples(x: sparse.csr_array, hits: Bools) -> pa.Array:
     values = pa.array(x.data.astype(np.float32), mask=x.data == 1).cast(pa.string())
     terms = pc.binary_join_element_wise(pa.array(x.indices + 1).cast(pa.string()), values, ":", null_handling="skip")
     features = pc.binary_join(pa.ListArray.from_arrays(x.indptr, terms), " ")
-    return pc.binary_join_element_wise(pc.if_else(pa.array(hits), "1 | ", "-1 | "), features, "\n", "")
+    return pc.binary_join_element_wise(pc.if_else(pa.array(hits), "1 | ", "-1 | "), features, "")
 
 
-def _passes(lines: pa.Array, slots: Ints, learning_rate: float, seeds: list[int]) -> Floats:
+def _passes(examples: pa.Array, slots: Ints, learning_rate: float, seeds: list[int]) -> Floats:
+    # Two spaces cross the default namespace with itself.
+    settings = ["--loss_function", "logistic", "--interactions", "  ", "-l", str(learning_rate), "--quiet"]
+    # Workspace.learn makes these three calls, at three times the cost. Reading a file costs a third more.
+    parse, learn, finish = pylibvw.vw._parse, pylibvw.vw.learn, pylibvw.vw._finish_example
     weights = []
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "examples")
-        for seed in seeds:
-            shuffled = lines.take(np.random.default_rng(seed).permutation(len(lines)))
-            path.write_bytes(memoryview(shuffled.buffers()[2])[: pc.sum(pc.binary_length(shuffled)).as_py()])
-            # Two spaces cross the default namespace with itself.
-            settings = ["--loss_function", "logistic", "--interactions", "  ", "-l", str(learning_rate)]
-            workspace = Workspace(arg_list=[*settings, "--quiet", "-d", str(path)])
-            weights.append([workspace.get_weight(slot) for slot in slots.tolist()])
-            workspace.finish()
+    for seed in seeds:
+        workspace = Workspace(arg_list=settings)
+        for line in examples.take(np.random.default_rng(seed).permutation(len(examples))).to_numpy(False):
+            (example,) = parse(workspace, line)
+            learn(workspace, example)
+            finish(workspace, example)
+        weights.append([workspace.get_weight(slot) for slot in slots.tolist()])
+        workspace.finish()
     return np.array(weights)

@@ -1,15 +1,16 @@
-"""Logistic regression with some coefficients held at or above zero, which statsmodels does not offer."""
+"""Logistic regression with sign constraints, ridge penalties and sparse rows, which statsmodels lacks."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import lsq_linear
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 
 # Too small to move an identified coefficient; it picks one answer where columns are collinear or separate.
 _RIDGE = 1e-7
@@ -40,20 +41,22 @@ def fit_signed_logit(
     Newton's quadratic under the bounds, so a coefficient on its bound is exactly zero.
     """
     y, n, shift = (np.asarray(values, dtype=float) for values in (hits, trials, offset))
+    x = sparse.csr_array(x, dtype=float)
     size = x.shape[1]
     ridge = np.broadcast_to(np.asarray(penalty) + _RIDGE, size)
     floor = np.where(np.broadcast_to(non_negative, size), 0.0, -np.inf)
 
     def loss_at(b: Floats) -> float:
         z = shift + x @ b
-        return float((n * np.logaddexp(0, z) - y * z).sum() + ridge @ b**2 / 2)
+        return float((n * (z.clip(0) + np.log1p(np.exp(-np.abs(z)))) - y * z).sum() + ridge @ b**2 / 2)
 
     b = np.zeros(size) if start is None else start
     loss = loss_at(b)
     for _ in range(_MAX_STEPS):
         p = expit(shift + x @ b)
         gradient = x.T @ (n * p - y) + ridge * b
-        information = x.T @ (x * (n * p * (1 - p))[:, None]) + np.diag(ridge)
+        half = _half_gram(x.indptr, x.indices, x.data, n * p * (1 - p), size)
+        information = half + half.T + np.diag(ridge - half.diagonal())
         root = cholesky(information)
         target = root @ b - solve_triangular(root, gradient, trans="T")
         step = np.maximum(lsq_linear(root, target, (floor, np.inf), "bvls", tol=1e-14).x, floor) - b
@@ -63,3 +66,24 @@ def fit_signed_logit(
             step /= 2
         b, loss = b + step, next_loss
     raise ArithmeticError("The logistic fit did not converge.")
+
+
+@njit(cache=True, nogil=True)
+def _half_gram(ends: Ints, columns: Ints, values: Floats, weights: Floats, size: int) -> Floats:
+    """x' diag(weights) x for a CSR matrix, with each pair of columns summed on one side of the diagonal only."""
+    gram = np.zeros((size, size))
+    for row in range(len(weights)):
+        for first in range(ends[row], ends[row + 1]):
+            weighted, column = weights[row] * values[first], np.uintp(columns[first])
+            for second in range(np.uintp(first), np.uintp(ends[row + 1])):
+                gram[column, np.uintp(columns[second])] += weighted * values[second]
+    return gram
+
+
+def fit_ridge_logit(x: sparse.csr_array, hits: ArrayLike, prior_variance: float) -> tuple[float, Floats]:
+    """The intercept, which is not penalised, and the slopes, each with a normal prior around 0."""
+    slopes = np.arange(x.shape[1] + 1) > 0
+    with_ones = sparse.hstack([sparse.csr_array(np.ones((x.shape[0], 1))), x], format="csr")
+    start = ~slopes * logit(np.mean(np.asarray(hits)))
+    b = fit_signed_logit(with_ones, hits, False, penalty=slopes / prior_variance, start=start).coefficients
+    return float(b[0]), b[1:]

@@ -69,7 +69,9 @@ def select_sample(records: StopRecords, question: Question, years: Years, comple
     covariates = pre_stop_covariates(stops)
     recorded = covariates.notna().groupby(stops["year"].to_numpy()).any()
     covariates = covariates.loc[:, recorded.all()].assign(**{LOCAL_RATE: rates})
-    covariates[YEAR] = stops["year"] - np.mean(years.train)
+    # As in the paper, the year is not centred. Centred, its square is an intercept in two training years and
+    # grows up to 25-fold in the test years, which halves every prediction.
+    covariates[YEAR] = stops["year"]
     if complete_only:
         incomplete = covariates.drop(columns=_MAY_BE_UNKNOWN, errors="ignore").isna().any(axis=1)
         incomplete |= stops["x_km"].isna()

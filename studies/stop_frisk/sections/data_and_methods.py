@@ -75,8 +75,9 @@ def _local_rates(context: Context) -> str:
 
 def _intervals(context: Context) -> str:
     clusters = (
-        "They are clustered by precinct, since the files do not identify officers. That makes them wider than intervals "
-        f"that treat stops as independent, which are used only for a group that spans fewer than {MIN_CLUSTERS} precincts."
+        "They are clustered by precinct, since the files do not identify officers. That makes them wider than "
+        "intervals that treat stops as independent, which are used only for a group that spans fewer than "
+        f"{MIN_CLUSTERS} precincts."
         if context.clustered
         else f"They treat stops as independent, since the stops span fewer than {MIN_CLUSTERS} precincts and the files "
         "do not identify officers."
@@ -86,9 +87,9 @@ def _intervals(context: Context) -> str:
 
 def _suppression(min_cell: int) -> str:
     if min_cell <= 1:
-        return "Small cells are not hidden in this run. Check the report before sharing it, since they may identify people."
+        return "Small cells are not hidden in this run. They may identify people, so check before sharing it."
     return (
-        f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made from it "
-        "and any other from which subtraction would reveal it. Hidden, too few to estimate, not recorded and zero are "
-        "four different things."
+        f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made "
+        "from it and any other from which subtraction would reveal it. Hidden, too few to estimate, not recorded and "
+        "zero are four different things."
     )

@@ -24,6 +24,7 @@ def section(context: Context, results: Estimates) -> Section:
         *_limits_of_the_files(context),
         _hit_rates(results),
         low_chance(results, "1pct", 0.01),
+        *_place(results),
         *(like_stops(results, race) for race in COMPARED),
         _efficiency(results),
         _model(context, results),
@@ -78,6 +79,19 @@ def low_chance(results: Estimates, name: str, chance: float, prefix: str = "", h
         f"The model gave {stated(share)} of stops {under}. Those stops found one in {stated(found)} of cases.",
         doubt + limit,
     )
+
+
+def _place(results: Estimates) -> list[Finding]:
+    sentences = []
+    for race in COMPARED:
+        citywide, local = (results.get(id, race=race) for id in ("hit_rate_ratio", "within_area_observed_ratio"))
+        if citywide.value is not None and local.value is not None:
+            sentences.append(
+                f"The white hit rate was {stated(citywide, decimal, ' times')} the {race_in_sentence(race)} rate "
+                f"citywide, and {stated(local, decimal, ' times')} it within the same areas."
+            )
+    caveat = "An area is a precinct's public housing, transit or streets. These ratios adjust for nothing else."
+    return [Finding(" ".join(sentences), caveat)] if sentences else []
 
 
 def like_stops(results: Estimates, race: str, prefix: str = "", hit: str = "a weapon") -> Finding:

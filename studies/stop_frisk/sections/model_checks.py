@@ -1,7 +1,7 @@
 """How far the model can be trusted (the paper's figure 8)."""
 
 from core.report.charts import Axis, Chart, Figure, Guide, Series
-from core.report.document import Block, Column, Paragraph, Section, Table
+from core.report.document import Block, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimate, Estimates
 from core.report.phrases import decimal, label, points, thousandths
 from studies.stop_frisk.sections.context import Context
@@ -67,12 +67,12 @@ def _name(rate: Estimate) -> str:
 
 def _table(results: Estimates, name: str, caption: str, rates: list[Estimate], measures: int) -> Table:
     ids = list(_MEASURES)[:measures]
-    rows = [[_name(rate), *(results.get(id, **rate.by) for id in ids)] for rate in rates]
+    rows: list[Row] = [[_name(rate), *(results.get(id, **rate.by) for id in ids)] for rate in rates]
     return Table(name, caption, ["Stops", *(_MEASURES[id] for id in ids)], rows)
 
 
 def _selection(results: Estimates) -> Table:
-    rows = []
+    rows: list[Row] = []
     for area in results.select("training_auc", "model"):
         weight = results.get("model_weight", **area.by)
         loss = results.get("training_log_loss", **area.by)

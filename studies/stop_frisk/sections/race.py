@@ -3,7 +3,7 @@
 from core.disparity import similarly_situated as limits
 from core.records.stops import LOCATIONS
 from core.report.charts import Axis, Chart, Figure, Guide, Series
-from core.report.document import Block, Caveat, Column, Paragraph, Section, Table
+from core.report.document import Block, Caveat, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
 from core.report.phrases import decimal, label, points, whole
 from studies.stop_frisk.sections.context import Context
@@ -48,8 +48,8 @@ def by_place(context: Context, results: Estimates) -> Section:
         ),
         within_area_table(results),
         Caveat(
-            "The observed ratio needs no model. The paper's averages the model's predictions, and a model pulls "
-            "differences between groups toward none. " + context.model_error
+            "The observed ratio needs no model. The paper's averages the model's predictions, so it reflects the "
+            "training years and the model's form. " + context.model_error
         ),
         Figure(
             "hit_rates_by_area",
@@ -91,8 +91,8 @@ def among_like_stops(context: Context, results: Estimates) -> Section:
         ),
         like_stops_table(results),
         Caveat(
-            "The paper's way tends to understate a gap, the more so when stops of white people are few, so the findings "
-            "rest on the doubly robust rows. " + context.model_error
+            "The paper's way reflects the training years, and its model pulls a gap toward zero, the more so when "
+            "stops of white people are few. So the findings rest on the doubly robust rows. " + context.model_error
         ),
         overlap_table(results),
         Figure("similarly_situated", f"The paper's way, by area. {_AREAS_SHOWN} (The paper's figure 4.)", [chart]),
@@ -109,7 +109,7 @@ def like_stops_table(results: Estimates, prefix: str = "") -> Table:
         Column("If white"),
         Column("Gap, in points", points),
     ]
-    rows = [
+    rows: list[Row] = [
         [label(race), name, *(results.get(id, race=race, method=method) for id in ids)]
         for race in COMPARED
         for method, name in _METHODS.items()
@@ -124,7 +124,7 @@ def overlap_table(results: Estimates, prefix: str = "") -> Table:
         "effective_white_stops": Column("Effective number of white stops", whole),
         "imbalance": Column("Largest imbalance left", decimal),
     }
-    rows = []
+    rows: list[Row] = []
     for race in COMPARED:
         verdict = "passes" if results.get(f"{prefix}overlap_holds", race=race).value else "fails"
         rows.append([label(race), *(results.get(f"{prefix}overlap_{id}", race=race) for id in columns), verdict])
@@ -137,7 +137,7 @@ def overlap_table(results: Estimates, prefix: str = "") -> Table:
 
 
 def _housing_table(results: Estimates) -> Table:
-    rows = [["Observed", results.get("hit_rate", race="black", location="housing"), ""]]
+    rows: list[Row] = [["Observed", results.get("hit_rate", race="black", location="housing"), ""]]
     for scenario, name in _SCENARIOS.items():
         change = "" if scenario == "as_recorded" else results.get("housing_change", scenario=scenario)
         rows.append([name, results.get("housing_hit_rate", scenario=scenario), change])

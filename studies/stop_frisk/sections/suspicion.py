@@ -2,8 +2,8 @@
 
 from core.records import RACES
 from core.report.charts import Axis, Chart, Figure, Guide, Series
-from core.report.document import Block, Caveat, Column, Paragraph, Section, Table
-from core.report.estimates import Estimates
+from core.report.document import Block, Caveat, Column, Paragraph, Row, Section, Table
+from core.report.estimates import Estimate, Estimates
 from core.report.phrases import decimal, label, points
 from studies.stop_frisk.sections.context import Context
 from studies.stop_frisk.steps.hit_rates import LOW_CHANCES, PERCENTILES
@@ -21,8 +21,8 @@ def section(context: Context, results: Estimates) -> Section:
         hit_rate_table(results, "Weapons found per weapon stop."),
         Figure(
             "ex_ante_chances",
-            "How the ex ante chance is distributed, from the 5th to the 95th percentile. Upright lines are the "
-            "observed hit rates. (The paper's figure 1.)",
+            "How the ex ante chance is distributed, out to the last percentile with ten stops beyond it. Upright "
+            "lines are the observed hit rates. (The paper's figure 1.)",
             [distribution_chart(results), distribution_by_race_chart(results)],
         ),
         low_chance_table(results, LOW_CHANCES),
@@ -35,7 +35,7 @@ def section(context: Context, results: Estimates) -> Section:
 
 
 def hit_rate_table(results: Estimates, caption: str, prefix: str = "") -> Table:
-    rows = [["All stops", results.get(f"{prefix}hit_rate"), "", ""]]
+    rows: list[Row] = [["All stops", results.get(f"{prefix}hit_rate"), "", ""]]
     for race in RACES:
         if (rate := results.get(f"{prefix}hit_rate", race=race)).status != "not_recorded":
             contrasts = [results.get(f"{prefix}hit_rate_{kind}", race=race) for kind in ("difference", "ratio")]
@@ -49,16 +49,23 @@ def hit_rate_table(results: Estimates, caption: str, prefix: str = "") -> Table:
 
 
 def low_chance_table(results: Estimates, chances: dict[str, float], prefix: str = "") -> Table:
-    rows = []
+    rows: list[Row] = []
     for name, chance in chances.items():
         for by in [{}, *({"race": race} for race in MAIN_RACES)]:
             share, found = (results.get(f"{prefix}{id}_under_{name}", **by) for id in ("share", "hit_rate"))
-            check = "contradicted" if found.interval.low > chance else "not confirmed"
-            check = "no such stops" if share.count == 0 else "confirmed" if found.interval.high <= chance else check
+            check = _check(share, found, chance)
             rows.append([f"{100 * chance:g}%", label(by.get("race", "all stops")), share, found, check])
     columns = [Column("Share of stops", counts=True), Column("Their observed hit rate", counts=True)]
     caption = "Stops that the model gave little chance, and what they really found."
     return Table(f"{prefix}low_chance", caption, ["Chance under", "Race", *columns, "Check"], rows)
+
+
+def _check(share: Estimate, found: Estimate, chance: float) -> str:
+    if found.value is None:
+        return "no such stops" if share.count == 0 else ""
+    if found.interval.low > chance:
+        return "contradicted"
+    return "confirmed" if found.interval.high <= chance else "not confirmed"
 
 
 def distribution_chart(results: Estimates, prefix: str = "", hit: str = "a weapon") -> Chart:

@@ -9,8 +9,8 @@ from core.uncertainty import rate_interval
 from studies.stop_frisk.steps.scoring import COMPARED, MAIN_RACES, REFERENCE, Scored, pair, with_model_error
 
 LOW_CHANCES = {"1pct": 0.01, "half_pct": 0.005}
-PERCENTILES = tuple(range(5, 100, 5))
-_MIN_STOPS_FOR_PERCENTILES = 200  # ten between one percentile and the next
+PERCENTILES = (1, 2, *range(5, 100, 5), 98, 99)
+_MIN_STOPS_BEYOND = 10
 
 
 def observed_hit_rates(results: Estimates, test: Group, prefix: str = "") -> None:
@@ -43,8 +43,8 @@ def low_chance_stops(results: Estimates, scored: Scored, chances: dict[str, floa
 def risk_distribution(results: Estimates, scored: Scored, prefix: str = "") -> None:
     """Percentiles, which draw the distribution without giving away the count in any bin."""
     for group in [scored.test, *(scored.test.only(race=race) for race in MAIN_RACES)]:
-        enough = len(group) >= _MIN_STOPS_FOR_PERCENTILES
-        values = np.percentile(scored.risk[group.at], PERCENTILES) if enough else np.full(len(PERCENTILES), np.nan)
+        values = np.percentile(scored.risk[group.at], PERCENTILES) if len(group) else np.zeros(len(PERCENTILES))
         for percentile, value in zip(PERCENTILES, values, strict=True):
+            enough = len(group) * min(percentile, 100 - percentile, 5) / 100 >= _MIN_STOPS_BEYOND
             by = group.by | {"percentile": percentile}
-            results.add(f"{prefix}risk_percentile", by, value, len(group), [group.cell()])
+            results.add(f"{prefix}risk_percentile", by, value if enough else np.nan, len(group), [group.cell()])

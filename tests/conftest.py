@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from core.simulate import City
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def nypd():
+    """The folder of real NYPD files, which lies beside the checkout for developers and CI."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data" / "nypd"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("../shared, with the real records, is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def city():
+    return City(stops=24_000, years=(2014, 2015, 2016), weapon_share=0.7, precincts=20, discrimination=1.0)
+
+
+@pytest.fixture(scope="session")
+def city_files(city, tmp_path_factory):
+    return city.write(tmp_path_factory.mktemp("city"))
+
+
+@pytest.fixture(scope="session")
+def as_text():
+    return lambda path: pd.read_csv(path, dtype=str, keep_default_na=False)

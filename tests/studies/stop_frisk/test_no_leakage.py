@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.records import read_nypd
+from core.risk.recipes import default_recipe
+from core.run.parallel import SERIAL
+from studies.stop_frisk.sample import WEAPONS, select_sample
+from studies.stop_frisk.steps.scoring import score_stops
+from studies.stop_frisk.years import Years
+
+LATER = Years((2014,), (2015, 2016))
+
+
+def score(records, years, model="logit", flip=None):
+    stops = records.stops
+    if flip is not None:
+        stops = stops.assign(weapon_found=stops.weapon_found ^ flip)
+        # Nothing else that is known only after a stop may matter either.
+        stops = stops.assign(**{name: ~stops[name] for name in ("frisked", "searched", "arrested", "gun_found")})
+    sample = select_sample(replace(records, stops=stops), WEAPONS, years, False, 0)
+    return score_stops(sample, default_recipe(model, len(sample.training)), 0, SERIAL)
+
+
+@pytest.fixture(scope="module")
+def records(city_files):
+    return read_nypd(city_files)
+
+
+def test_flipping_2016_changes_no_prediction_on_the_real_files(nypd):
+    records = read_nypd(nypd.glob("sqf-201[456]*"))
+    plain, flipped = (score(records, LATER, "blend", flip) for flip in (None, records.stops.year == 2016))
+    assert flipped.test["hit"].sum() == 832 + 3540 - 488
+    np.testing.assert_array_equal(plain.risk, flipped.risk)
+
+
+def test_a_test_years_outcomes_reach_only_the_next_years_local_rates(records):
+    plain, flipped = (score(records, LATER, flip=flip) for flip in (None, records.stops.year == 2015))
+    changed = plain.risk != flipped.risk
+    located_in_2016 = (plain.test["year"] == "2016") & ~np.isnan(plain.test["x_km"])
+    np.testing.assert_array_equal(changed, located_in_2016)
+
+
+def test_cross_fitting_never_uses_a_stops_own_fold(records):
+    alone = Years((2014,), (2014,))
+    plain = score(records, alone)
+    fold = plain.model.split_of == 2
+    flipped = score(records, alone, flip=records.stops.index.isin(plain.test.frame.index[fold]))
+    np.testing.assert_array_equal(plain.risk == flipped.risk, fold)
+
+
+def test_out_of_fold_predictions_never_use_their_own_fold(records):
+    plain = score(records, LATER)
+    fold = plain.sample.splits[0].folds == 1
+    flipped = score(records, LATER, flip=records.stops.index.isin(plain.sample.training.frame.index[fold]))
+    first, second = (scored.model.ensembles[0].out_of_fold["logit"] for scored in (plain, flipped))
+    np.testing.assert_array_equal(first == second, fold)
