@@ -60,11 +60,7 @@ def _read_file(path: Path) -> list[_Part]:
 
 
 def _read_table(table: TextTable) -> _Part:
-    ledger = Ledger()
-    ledger.record(f"Read from {table.source}", table.rows_read)
-    for reason, rows in (("Empty rows", table.empty_rows), ("Repeated headers", table.repeated_headers)):
-        if rows:
-            ledger.record(f"{reason} in {table.source}", -rows)
+    ledger = table.open_ledger()
     fields = Fields(table, ledger, NULLS)
     form = max(_FORMS, key=lambda form: sum(map(fields.has, form.COLUMNS)))
     if sum(map(fields.has, form.COLUMNS)) < _MIN_KNOWN_COLUMNS:

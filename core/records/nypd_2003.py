@@ -40,6 +40,7 @@ FLAG_COLUMNS = {
     "frisked": "frisked",
     "searched": "searched",
     "arrested": "arstmade",
+    "summoned": "sumissue",
     "contraband_found": "contrabn",
 }
 GUNS = ("pistol", "riflshot", "asltweap", "machgun")
@@ -91,6 +92,7 @@ def read(fields: Fields) -> dict[str, Any]:
         **{name: boxes[column] for name, column in CIRCUMSTANCE_COLUMNS.items()},
         **{name: fields.flag(column, YES, NO) for name, column in FLAG_COLUMNS.items()},
         "weapon_found": any_of(boxes[column] for column in WEAPONS),
+        "knife_found": boxes["knifcuti"],
         "gun_found": any_of(boxes[column] for column in GUNS),
     }
 

@@ -31,6 +31,7 @@ _FLAG_COLUMNS = {
     "frisked": "FRISKED_FLAG",
     "searched": "SEARCHED_FLAG",
     "arrested": "SUSPECT_ARRESTED_FLAG",
+    "summoned": "SUMMONS_ISSUED_FLAG",
     "contraband_found": "OTHER_CONTRABAND_FLAG",
 }
 # WEAPON_FOUND_FLAG alone misses dozens of weapons a year.
@@ -103,6 +104,7 @@ def read(fields: Fields) -> dict[str, Any]:
         **{name: _flag(fields, column) for name, column in _FLAG_COLUMNS.items()},
         "weapon_found": any_of(weapons),
         "gun_found": weapons[0],
+        "knife_found": weapons[1],
     }
     _blank_shifted_cells(fields, stops)
     return stops
@@ -159,5 +161,5 @@ def _blank_shifted_cells(fields: Fields, stops: dict[str, Any]) -> None:
     fields.note("flags", "row is shifted; circumstances and any yes read as missing", from_flags)
     for name in _FLAG_COLUMNS:
         stops[name][from_flags] = pd.NA
-    for name in ("weapon_found", "gun_found"):
+    for name in ("weapon_found", "gun_found", "knife_found"):
         stops[name][from_flags & stops[name].to_numpy(bool, na_value=False)] = pd.NA

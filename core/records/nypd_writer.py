@@ -20,7 +20,7 @@ ac_incid ac_time rf_knowl ac_stsnd ac_other sb_hdobj sb_outln sb_admis sb_other 
 offverb offshld forceuse sex race dob age ht_feet ht_inch weight haircolr eyecolor build othfeatr addrtyp rescode
 premtype premname addrnum stname stinter crossst aptnum city state zip addrpct sector beat post xcoord ycoord
 dettypCM lineCM detailCM"""
-_NEVER_TICKED = ("pf_", "rf_", "sb_", "riflshot", "asltweap", "machgun", "othrweap", "sumissue", "adtlrept")
+_NEVER_TICKED = ("pf_", "rf_", "sb_", "riflshot", "asltweap", "machgun", "othrweap", "adtlrept")
 _FIXED_TEXT = {
     **dict.fromkeys(("crimsusp", "premname", "city"), "SIMULATED"),
     **dict.fromkeys(("stinter", "crossst"), "SIMULATED STREET"),

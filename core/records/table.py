@@ -22,6 +22,7 @@ import pyarrow.csv
 from python_calamine import CalamineError, CalamineWorkbook
 
 from core.errors import InputError
+from core.records.ledger import Ledger
 
 MAX_BYTES = 20 * 2**30
 HEADER_SEARCH_ROWS = 50
@@ -41,6 +42,14 @@ class TextTable:
     rows_read: int
     empty_rows: int
     repeated_headers: int
+
+    def open_ledger(self) -> Ledger:
+        ledger = Ledger()
+        ledger.record(f"Read from {self.source}", self.rows_read)
+        for reason, rows in (("Empty rows", self.empty_rows), ("Repeated headers", self.repeated_headers)):
+            if rows:
+                ledger.record(f"{reason} in {self.source}", -rows)
+        return ledger
 
 
 def column_key(name: str) -> str:
@@ -156,8 +165,10 @@ class _RaggedRows:
 
 def _read_workbook(source: str, opener: Opener, keys: set[str]) -> list[TextTable]:
     with opener() as stream:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()), load_merged_cells=False)
-    sheets = {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+    sheets = {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in workbook.sheet_names
+    }
     tops = {name: [list(_cell_texts(row)) for row in rows[:HEADER_SEARCH_ROWS]] for name, rows in sheets.items()}
     # A legend or cover sheet names at most one column a row.
     with_data = [name for name in sheets if any(_named(row, keys) > 1 for row in tops[name])]

@@ -57,11 +57,12 @@ class Guide:
 
 @dataclass(frozen=True)
 class Region:
-    """Polygons in one band of a map. `shade` runs from 0 (light) to 1 (dark); None draws outlines only."""
+    """Polygons in one band of a map. `shade` runs from 0 (light) to 1 (dark); None is background."""
 
     label: str
     rings: Sequence[Floats]
     shade: float | None
+    outline: bool = False
 
 
 @dataclass(frozen=True)

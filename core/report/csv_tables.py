@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from core.report.charts import Chart, Figure
-from core.report.document import Table
+from core.report.document import Number, Table
 from core.report.estimates import Estimate
 
 _ESTIMATE_FIELDS = ("low", "high", "count", "n", "status")
@@ -18,7 +18,7 @@ def table_csv(table: Table, simulated: bool) -> bytes:
     for row in table.rows:
         record: dict[str, object] = {}
         for heading, cell in zip(headings, row, strict=True):
-            record[heading] = cell.value if isinstance(cell, Estimate) else cell
+            record[heading] = cell.value if isinstance(cell, Estimate | Number) else cell
             if isinstance(cell, Estimate):
                 record |= {f"{heading}: {name}": getattr(cell, name) for name in _ESTIMATE_FIELDS}
         records.append(record)

@@ -1,7 +1,7 @@
 """The one document model. It holds finished words and numbers, so renderers compute nothing."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from core.report.charts import Figure
 from core.report.estimates import Estimate
@@ -9,7 +9,16 @@ from core.report.phrases import percent
 
 SIMULATED_NOTICE = "Simulated data: no real person, officer or place"
 
-Row = Sequence[str | int | Estimate]
+
+@dataclass(frozen=True)
+class Number:
+    """A cell written in its own style."""
+
+    value: float | None
+    text: str
+
+
+Row = Sequence[str | int | Number | Estimate]
 
 
 @dataclass(frozen=True)
@@ -58,10 +67,13 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
+    """`handouts` are short documents without figures, each written as a page of its own."""
+
     title: str
     subtitle: str
     simulated: bool
     sections: Sequence[Section]
+    handouts: Mapping[str, "Document"] = field(default_factory=dict)
 
     def blocks(self) -> Iterator[Block]:
         return (block for section in self.sections for block in section.blocks)

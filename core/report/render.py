@@ -17,6 +17,7 @@ def render(document: Document, workers: Workers = SERIAL) -> dict[str, bytes]:
     svgs = {figure.name: svg for figure, svg in zip(figures, drawn, strict=True)}
     return {
         "report.html": document_html(document, svgs),
+        **{f"{name}.html": document_html(handout, {}) for name, handout in document.handouts.items()},
         **{f"figures/{name}.svg": svg for name, svg in svgs.items()},
         **{f"tables/{table.name}.csv": table_csv(table, document.simulated) for table in tables},
         **{f"tables/figure_{figure.name}.csv": figure_csv(figure, document.simulated) for figure in figures},

@@ -58,11 +58,15 @@ def figure_svg(figure: Figure, simulated: bool) -> bytes:
     return drawing.getvalue()
 
 
+def _say_too_few(axes: Axes) -> None:
+    axes.text(0.5, 0.5, "Too few to show", ha="center", transform=axes.transAxes)
+    axes.set_axis_off()
+
+
 def _draw_chart(axes: Axes, chart: Chart) -> None:
     drawn = [series for series in chart.series if np.isfinite(np.add(series.x, series.y)).any()]
     if not drawn:
-        axes.text(0.5, 0.5, "Too few stops to show", ha="center", transform=axes.transAxes)
-        axes.set_axis_off()
+        _say_too_few(axes)
         return
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
     largest = max((size for series in drawn for size in series.sizes), default=1)
@@ -117,12 +121,16 @@ def _label_axis(drawn: Any, axis: Axis, limits: tuple[float, float]) -> None:
 
 
 def _draw_map(axes: Axes, panel: Map) -> None:
+    if not any(region.label for region in panel.regions):
+        _say_too_few(axes)
+        return
     west, south, east, north = panel.extent
     keys = []
     for region in panel.regions:
-        look: dict[str, Any] = {"fill": False, "edgecolor": "#666666", "linewidth": 0.3}
-        if region.shade is not None:
-            look = {"facecolor": matplotlib.colormaps["YlGnBu"](0.15 + 0.85 * region.shade), "linewidth": 0}
+        colour = "#e4e4e4" if region.shade is None else matplotlib.colormaps["YlGnBu"](0.3 + 0.7 * region.shade)
+        look: dict[str, Any] = {"facecolor": colour, "linewidth": 0}
+        if region.outline:
+            look = {"fill": False, "edgecolor": "#777777", "linewidth": 0.3}
         outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in region.rings))
         axes.add_artist(patches.PathPatch(outline, **look))
         if region.label:
@@ -132,5 +140,4 @@ def _draw_map(axes: Axes, panel: Map) -> None:
     # The margin on the west side keeps the key off the map.
     axes.set(xlim=(west - 0.22 * (east - west), east), ylim=(south, north), aspect="equal")
     axes.set_axis_off()
-    if keys:
-        axes.legend(handles=keys, loc="upper left", borderaxespad=0, handlelength=1.2)
+    axes.legend(handles=keys, loc="upper left", borderaxespad=0, handlelength=1.2)

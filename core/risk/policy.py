@@ -35,9 +35,11 @@ class RecoveryCurve:
         return float(np.trapezoid(self.hits, self.stops))
 
 
-def recovery_curve(score: ArrayLike, hits: ArrayLike) -> RecoveryCurve:
+def recovery_curve(score: ArrayLike, hits: ArrayLike, weights: Floats | None = None) -> RecoveryCurve:
     found = np.asarray(hits, dtype=bool)
-    return _curve(_segments(np.asarray(score, dtype=float), found), found, np.ones(len(found)))
+    return _curve(
+        _segments(np.asarray(score, dtype=float), found), found, np.ones(len(found)) if weights is None else weights
+    )
 
 
 def recovery_intervals(

@@ -41,7 +41,8 @@ def default_recipe(model: str, training_stops: int) -> Recipe:
     forest: dict[str, Learner] = {"forest": Forest()}
     sgd: dict[str, Learner] = {f"sgd at rate {rate}": PairwiseSgd(4, rate) for rate in (0.05, 0.15)}
     blend = logit | boosted | ({} if large else forest)
-    return Recipe({"blend": blend, "logit": logit, "boosted": boosted, "forest": forest, "sgd": sgd}[model], True)
+    forests = forest | {"forest with larger leaves": Forest(min_leaf=100)}
+    return Recipe({"blend": blend, "logit": logit, "boosted": boosted, "forest": forests, "sgd": sgd}[model], True)
 
 
 def published_recipe(model: str) -> Recipe:

@@ -44,7 +44,7 @@ class PairwiseLogit:
     def coefficients(self) -> pd.Series:
         terms = self.encoding.terms
         first, second = np.triu_indices(len(terms))
-        products = [f"({terms[k]}) x ({terms[m]})" for k, m in zip(first, second, strict=True)]
+        products = [" x ".join(sorted((terms[k], terms[m]))) for k, m in zip(first, second, strict=True)]
         return pd.Series(np.r_[self.alpha, self.beta[first, second]], index=[*terms, *products])
 
 

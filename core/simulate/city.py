@@ -128,6 +128,7 @@ class City:
             frisked=weapon | (random.random(size) < 0.55),
             searched=weapon | contraband | (random.random(size) < 0.06),
             arrested=random.random(size) < np.where(weapon | contraband, 0.8, 0.025),
+            summoned=random.random(size) < 0.06,
         )
 
 

@@ -1,7 +1,8 @@
 """The study's options."""
 
 import re
-from typing import Literal, Self
+from pathlib import Path
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -22,12 +23,25 @@ def parse_years(text: str) -> tuple[int, ...]:
 class Options(CommonOptions):
     """Estimate each weapon stop's chance of finding a weapon, from NYPD's stop, question and frisk files."""
 
+    years: str | None = Field(None, description="Download NYPD's files for these years, such as 2008-2013.")
     train: str | None = Field(None, description="Years to train on. Default: up to two before the test years.")
     test: str | None = Field(None, description="Years to report on, such as 2015-2016. Default: the last two.")
     model: Literal["blend", "sgd", "forest", "boosted", "logit"] | None = Field(
         None, description="The hit-rate model. Default: blend, or sgd with --as-published."
     )
     as_published: bool = Field(False, description="Use the paper's exact recipe and sample.")
+    whole_paper: bool = Field(
+        False,
+        description="Add guns, arrests, drug stops and a random forest. Implied by --years with --as-published.",
+    )
+    weapon_share: float = Field(0.5, gt=0, le=1, description="The share of weapons that the rule's thresholds keep.")
+    boundaries: Path | None = Field(None, description="Precincts, as a shapefile, zip, GeoJSON or GeoPackage.")
+    homicides: Path | None = Field(None, description="NYPD's shooting records, to map homicides.")
+    population: Path | None = Field(None, description="Residents by precinct and race, to map them.")
+    cache: Path | None = Field(None, description="Where downloads are kept. Default: your user cache folder.")
+    download_from: str = Field(
+        "https://www.nyc.gov/assets/nypd/downloads", pattern="^https?://", description="NYPD's site, or a mirror of it."
+    )
     simulated_stops: int = Field(150_000, ge=1, le=50_000_000, description="The size of the simulated city.")
     simulated_discrimination: float = Field(
         0.5,
@@ -40,12 +54,17 @@ class Options(CommonOptions):
     def model_name(self) -> str:
         return self.model or ("sgd" if self.as_published else "blend")
 
-    @field_validator("train", "test")
+    @field_validator("years", "train", "test")
     @classmethod
     def _are_years(cls, text: str | None) -> str | None:
         if text is not None:
             parse_years(text)
         return text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _replication_is_whole(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"whole_paper": bool(given.get("years") and given.get("as_published")), **given}
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

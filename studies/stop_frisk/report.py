@@ -2,7 +2,18 @@
 
 from core.report.document import Document
 from core.report.estimates import Estimates
-from studies.stop_frisk.sections import data_and_methods, efficiency, findings, model_checks, race, suspicion
+from studies.stop_frisk.sections import (
+    data_and_methods,
+    efficiency,
+    findings,
+    heuristics,
+    maps,
+    model_checks,
+    race,
+    replication,
+    rest_of_paper,
+    suspicion,
+)
 from studies.stop_frisk.sections.context import Context
 
 
@@ -15,11 +26,16 @@ def compose(context: Context, results: Estimates) -> Document:
         sections=[
             findings.section(context, results),
             suspicion.section(context, results),
+            maps.section(context.atlas),
             race.by_place(context, results),
             race.among_like_stops(context, results),
-            efficiency.section(results),
+            efficiency.section(context, results),
+            heuristics.section(context, results),
             model_checks.section(context, results),
+            *rest_of_paper.sections(context, results),
+            replication.section(context, results),
             data_and_methods.records(context),
             data_and_methods.methods(context),
         ],
+        handouts={"card": heuristics.card(context, results)},
     )

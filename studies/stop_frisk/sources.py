@@ -1,27 +1,87 @@
-"""Where the records come from: the user's files or the simulated city."""
+"""Where the records come from: the user's files, NYPD's downloads or the simulated city."""
 
 import glob
+import re
 import tempfile
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core.records import StopRecords, read_nypd
+import pandas as pd
+import platformdirs
+
+from core.arrays import Floats
+from core.errors import InputError
+from core.records import Ledger, StopRecords, read_nypd
+from core.records.nypd_downloads import check_whole_year, published_path
+from core.records.places import read_homicides, read_residents
+from core.run.download import download
 from core.run.manifest import describe_input
 from core.run.parallel import Workers
 from core.simulate import City
-from studies.stop_frisk.options import Options
+from studies.stop_frisk.options import Options, parse_years
+
+Inputs = list[dict[str, Any]]
 
 
-def load_records(options: Options, workers: Workers) -> tuple[StopRecords, list[dict[str, Any]]]:
+@dataclass
+class Places:
+    """The optional files for maps."""
+
+    boundaries: dict[int, list[Floats]] = field(default_factory=dict)
+    homicides: pd.DataFrame | None = None
+    residents: pd.DataFrame | None = None
+    ledgers: dict[str, Ledger] = field(default_factory=dict)
+
+
+def load_records(options: Options, workers: Workers) -> tuple[StopRecords, Inputs]:
     """The stops, and the manifest's entry for each file that they came from."""
-    if not options.files:
+    if not options.files and not options.years:
         workers.progress("No files were given, so this run uses a simulated city.", 0, 0)
         city = City(options.simulated_stops, options.simulated_discrimination, options.seed)
         with tempfile.TemporaryDirectory() as scratch:
             return read_nypd(city.write(Path(scratch)), workers), []
-    paths = [match for path in options.files for match in _expand(path)]
+    addresses = _download_years(options, workers)
+    paths = [*(match for path in options.files for match in _expand(path)), *addresses]
     records = read_nypd(paths, workers)
-    return records, workers.map(lambda path: describe_input(path, "stops"), paths, "Hashing files", threads=True)
+    inputs = workers.map(partial(describe_input, role="stops"), paths, "Hashing files", threads=True)
+    for entry, path in zip(inputs, paths, strict=True):
+        entry |= {"address": addresses[path]} if path in addresses else {}
+    return records, inputs
+
+
+def load_places(options: Options) -> tuple[Places, Inputs]:
+    places, inputs = Places(), []
+    if options.boundaries:
+        from geo.boundaries import BoundaryError, boundary_files, read_boundaries  # geopandas is slow to import
+
+        try:
+            places.boundaries = read_boundaries(options.boundaries)
+        except BoundaryError as error:
+            raise InputError(f"{options.boundaries}: {error}") from error
+        inputs += [describe_input(path, "boundaries") for path in boundary_files(options.boundaries)]
+    if options.homicides:
+        places.homicides, places.ledgers["homicides"] = read_homicides(options.homicides)
+        inputs.append(describe_input(options.homicides, "homicides"))
+    if options.population:
+        places.residents, places.ledgers["residents"] = read_residents(options.population)
+        inputs.append(describe_input(options.population, "population"))
+    return places, inputs
+
+
+def _download_years(options: Options, workers: Workers) -> dict[Path, str]:
+    years = parse_years(options.years) if options.years else ()
+    addresses = {year: f"{options.download_from.rstrip('/')}/{published_path(year)}" for year in years}
+    cache = options.cache or platformdirs.user_cache_path("plainview")
+    # Each site has its own folder, so that a mirror's file is never taken for NYPD's.
+    folder = cache / re.sub(r"\W+", "-", options.download_from.partition("//")[2]).strip("-")
+    return {
+        download(
+            address, folder / address.rpartition("/")[2], partial(check_whole_year, year), workers.progress
+        ): address
+        for year, address in addresses.items()
+    }
 
 
 def _expand(path: Path) -> list[Path]:

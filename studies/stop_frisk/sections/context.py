@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.records import Ledger, StopRecords
 from core.uncertainty import MIN_CLUSTERS
 from studies.stop_frisk.options import Options
+from studies.stop_frisk.steps.maps import Atlas
 from studies.stop_frisk.steps.scoring import Scored
 from studies.stop_frisk.years import Years
 
@@ -31,6 +32,9 @@ class Context:
     unrecorded: list[str]
     covariates: list[str]
     clustered: bool
+    atlas: Atlas
+    map_ledgers: dict[str, Ledger]
+    variations: dict[str, Ledger | str]
 
     @property
     def model_error(self) -> str:
@@ -39,7 +43,15 @@ class Context:
         return "Intervals for the model's figures allow for the sample that it was trained on, not for a wrong model."
 
 
-def describe_run(options: Options, records: StopRecords, years: Years, scored: Scored) -> Context:
+def describe_run(
+    options: Options,
+    records: StopRecords,
+    years: Years,
+    scored: Scored,
+    atlas: Atlas,
+    map_ledgers: dict[str, Ledger],
+    variations: dict[str, Ledger | str],
+) -> Context:
     sample, years_read = scored.sample, []
     for year, stops in records.stops[["year", "date", "suspected", "weapon_found"]].groupby("year"):
         found = stops.loc[stops["suspected"] == "weapon", "weapon_found"]
@@ -56,4 +68,7 @@ def describe_run(options: Options, records: StopRecords, years: Years, scored: S
         sample.unrecorded,
         [name for name, column in scored.model.covariates.items() if column.count()],
         sample.test.frame["cluster"].nunique() >= MIN_CLUSTERS,
+        atlas,
+        map_ledgers,
+        variations,
     )

@@ -23,6 +23,7 @@ def records(context: Context) -> Section:
         ledger_table(context.ledger, "ledger", "Every row read. The rows left at the end are the stops reported on."),
         Table("years", "The stops read, each counted once.", ["Year", "Form", *columns], rows),
         notes_table(context.ledger),
+        *(ledger_table(rows, f"{name}_ledger", f"The rows of {name}.") for name, rows in context.map_ledgers.items()),
     ]
     return Section("The records", blocks)
 

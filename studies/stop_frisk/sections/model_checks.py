@@ -3,10 +3,11 @@
 from core.report.charts import Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimate, Estimates
-from core.report.phrases import decimal, label, points, thousandths
+from core.report.phrases import decimal, label, points, stated, thousandths
 from studies.stop_frisk.sections.context import Context
 from studies.stop_frisk.sections.suspicion import RACE_STYLES
 from studies.stop_frisk.steps.model_checks import SUBGROUPS
+from studies.stop_frisk.steps.rest_of_paper import LARGEST_COEFFICIENTS, NOISE
 
 _MEASURES = {
     "hit_rate": Column("Observed", counts=True),
@@ -56,7 +57,26 @@ def section(context: Context, results: Estimates) -> Section:
     ]
     if not context.options.as_published:
         blocks.append(_selection(results))
-    return Section("Checks on the model", blocks)
+    if (noise := results.get("noise_change")).value is not None:
+        blocks.append(
+            Paragraph(
+                "Officers can only guess height, weight and age before a stop. Errors with standard deviations of "
+                f"{NOISE['height']:g} inches, {NOISE['weight']:g} pounds and {NOISE['age']:g} years move a stop's "
+                f"chance by {stated(noise, points, ' percentage points')} on average."
+            )
+        )
+    return Section("Checks on the model", [*blocks, _coefficients(results)])
+
+
+def _coefficients(results: Estimates) -> Table:
+    ranked = sorted((e for e in results.select("coefficient", "term") if e.value), key=lambda e: -e.interval.value)
+    extremes = ranked[:LARGEST_COEFFICIENTS] + ranked[::-1][:LARGEST_COEFFICIENTS]
+    caption = (
+        "The largest coefficients of the paper's pairwise model. They show what it uses. They are not effects, and "
+        "some rest on few stops. (The paper's table 2.)"
+    )
+    rows: list[Row] = [[label(e.by["term"]).replace(" x ", " \N{MULTIPLICATION SIGN} "), e] for e in extremes]
+    return Table("coefficients", caption, ["Term", Column("Coefficient", decimal)], rows)
 
 
 def _name(rate: Estimate) -> str:

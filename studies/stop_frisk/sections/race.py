@@ -10,7 +10,7 @@ from studies.stop_frisk.sections.context import Context
 from studies.stop_frisk.steps.disparities import MIN_AREA_STOPS
 from studies.stop_frisk.steps.scoring import COMPARED
 
-_PLACES = {"housing": "Public housing", "transit": "Transit", "neither": "Street and other"}
+PLACES = {"housing": "Public housing", "transit": "Transit", "neither": "Street and other"}
 _METHODS = {"doubly_robust": "Doubly robust", "paper": "The paper's way"}
 _SCENARIOS = {
     "as_recorded": "As recorded",
@@ -150,5 +150,5 @@ def _areas(results: Estimates, x: Source, y: Source) -> list[Series]:
     for style, location in reversed(list(enumerate(LOCATIONS))):
         xs = results.select(x[0], "precinct", location=location, **x[1])
         pairs = [(e, results.get(y[0], precinct=e.by["precinct"], location=location, **y[1])) for e in xs]
-        series.append(Series.bubbles(_PLACES[location], pairs, style))
+        series.append(Series.bubbles(PLACES[location], pairs, style))
     return series

@@ -18,6 +18,15 @@ from studies.stop_frisk.steps.scoring import COMPARED, REFERENCE, Scored, pair, 
 MIN_AREA_STOPS = 10  # the paper's footnote 10
 
 
+def compare_races(results: Estimates, scored: Scored, seed: int, workers: Workers, prefix: str = "") -> Prediction:
+    """Within areas, then among like stops both ways. Gives the stops scored as if white."""
+    as_white = predict_as_white(scored, workers)
+    compare_within_areas(results, scored, seed, prefix)
+    similarly_situated_as_in_paper(results, scored, as_white, prefix)
+    similarly_situated_doubly_robust(results, scored, as_white, seed, workers, prefix)
+    return as_white
+
+
 def predict_as_white(scored: Scored, workers: Workers) -> Prediction:
     """Each Black or Hispanic person's stop, scored with the race changed and all else kept."""
     changed = np.asarray(scored.test.frame["race"].isin(COMPARED))

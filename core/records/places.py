@@ -1,0 +1,63 @@
+"""Homicides and residents, which maps set beside the stops."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.records import cells, nypd_common
+from core.records.fields import Fields
+from core.records.ledger import Ledger
+from core.records.nypd_common import NO, NULLS, YES
+from core.records.table import read_tables
+
+_MURDER, _X, _Y = "STATISTICAL_MURDER_FLAG", "X_COORD_CD", "Y_COORD_CD"
+# The 2020 Census's table P2, or plain names.
+_RESIDENTS = {"total": "P2_001N", "black": "P2_006N", "hispanic": "P2_002N", "white": "P2_005N"}
+
+
+def read_homicides(path: Path) -> tuple[pd.DataFrame, Ledger]:
+    """`x_km` and `y_km` from NYPD's shooting records. Without their murder flag, every row is a homicide."""
+    fields, ledger = _single_table(path, [_MURDER, _X, _Y])
+    fields.require([_X, _Y], "NYPD's shooting records")
+    points = pd.DataFrame(nypd_common.coordinates(fields, _X, _Y))
+    points["murder"] = fields.flag(_MURDER, YES, NO) if fields.has(_MURDER) else True
+    fields.check()
+    points = ledger.exclude(points, points["murder"].isna(), "Not recorded whether a murder")
+    points = ledger.exclude(points, ~points["murder"], "Shootings that were not murders")
+    return ledger.exclude(points, points["x_km"].isna(), "No coordinates")[["x_km", "y_km"]], ledger
+
+
+def read_residents(path: Path) -> tuple[pd.DataFrame, Ledger]:
+    """Residents by precinct: `total`, `black`, `hispanic` and `white`."""
+    fields, ledger = _single_table(path, ["precinct", *_RESIDENTS, *_RESIDENTS.values()])
+    columns = {name: fields.first_of(census, name) for name, census in _RESIDENTS.items()}
+    fields.require(["precinct", *columns.values()], "a table of residents by precinct")
+    residents = pd.DataFrame(
+        {name: fields.parse(column, _people, "a whole number") for name, column in columns.items()}
+    )
+    residents["precinct"] = nypd_common.precinct(fields, "precinct")
+    fields.check()
+    residents = ledger.exclude(residents, residents.isna().any(axis=1), "No precinct, or a count missing")
+    if residents["precinct"].duplicated().any():
+        raise InputError(f"{path.name}: a precinct has more than one row. Give one row of totals for each.")
+    if np.any(residents[["black", "hispanic", "white"]].sum(axis=1) > residents["total"]):
+        raise InputError(f"{path.name}: the groups add to more than the total. Count Hispanic residents only once.")
+    return residents.astype(int).set_index("precinct"), ledger
+
+
+def _people(text: str) -> float:
+    # In 12.345 people, the point can only group thousands.
+    count = cells.number(text.replace(".", "") if text[-4:-3] == "." else text)
+    if count < 0 or not count.is_integer():
+        raise ValueError(text)
+    return count
+
+
+def _single_table(path: Path, wanted: list[str]) -> tuple[Fields, Ledger]:
+    table, *others = read_tables(path, wanted)
+    if others:
+        raise InputError(f"{path.name}: it holds {len(others) + 1} tables. Give a file with one.")
+    ledger = table.open_ledger()
+    return Fields(table, ledger, NULLS), ledger

@@ -1,0 +1,100 @@
+"""Rules that an officer can add up: section 3.5 of Goel, Rao and Shroff (2016).
+
+`items` is a frame of yes/no columns, each worth some points. `areas` is a frame of categorical columns, each
+level of which shifts the threshold. With no such columns the rule is the same everywhere.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import logit
+
+from core.arrays import Bools, Floats
+from core.risk.signed_logit import LogitFit, fit_signed_logit
+
+_TIE_DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class ScoringRule:
+    """S = scale * sum_j points_j a_j + intercept + the effects of the stop's areas, in log odds (equation 4).
+
+    An area that training lacked gets the average effect, 0. An item that is missing counts at its `tick_rates`.
+    """
+
+    points: pd.Series
+    scale: float
+    intercept: float
+    area_effects: Mapping[str, pd.Series]
+    tick_rates: pd.Series
+
+    def score(self, items: pd.DataFrame, areas: pd.DataFrame) -> Floats:
+        total = np.zeros(len(items))
+        for name, points in self.points[self.points != 0].items():
+            total += points * items[name].to_numpy(float, na_value=self.tick_rates[name])
+        return (self.scale * total + self._area_score(areas)).round(_TIE_DECIMALS)
+
+    def rounded(self) -> "ScoringRule":
+        """The paper's heuristic: each coefficient to the nearest integer, with the area effects as they are."""
+        return replace(self, points=np.floor(self.points * self.scale + 0.5), scale=1.0)
+
+    def points_needed(self, threshold: float, areas: pd.DataFrame) -> Floats:
+        """The fewest whole points that reach `threshold` in each area (equation 5); inf where none suffice."""
+        shortfall = threshold - self._area_score(areas) - 10.0**-_TIE_DECIMALS
+        needed = np.ceil(shortfall / self.scale).clip(0)
+        return np.where(needed > self.points.sum(), np.inf, needed)
+
+    def _area_score(self, areas: pd.DataFrame) -> Floats:
+        total = np.full(len(areas), self.intercept)
+        for name, effects in self.area_effects.items():
+            column = areas[name].cat
+            total += np.r_[effects.reindex(column.categories, fill_value=0), 0][column.codes]
+        return total
+
+
+class RuleData:
+    """The training stops whose items are all recorded, as matrices."""
+
+    def __init__(self, items: pd.DataFrame, areas: pd.DataFrame, hits: Bools) -> None:
+        ticks = items.to_numpy(np.float32, na_value=np.nan)
+        complete = ~np.isnan(ticks).any(axis=1)
+        self.ticks, self.hits = sparse.csr_array(ticks[complete], dtype=float), hits[complete]
+        self.tick_rates = pd.Series(self.ticks.mean(axis=0), items.columns)
+        self.levels = {name: column.cat.categories for name, column in areas.items()}
+        self.indicators = {name: _indicators(column[complete]) for name, column in areas.items()}
+        self.places = sparse.hstack([sparse.csr_array(np.ones((len(self.hits), 1))), *self.indicators.values()], "csr")
+
+    def fit(self, weighted: sparse.csr_array, area_penalty: float = 0.0) -> LogitFit:
+        """The first coefficients are those of `weighted`, held at or above 0. The intercept and areas follow."""
+        x = sparse.hstack([weighted, self.places], "csr")
+        past_intercept = np.arange(x.shape[1]) - weighted.shape[1]
+        start = (past_intercept == 0) * logit(self.hits.mean())
+        penalty = area_penalty * (past_intercept > 0)
+        return fit_signed_logit(x, self.hits, past_intercept < 0, penalty=penalty, start=start)
+
+    def rule(self, points: Floats, scale: float, place_coefficients: Floats) -> ScoringRule:
+        intercept, start, effects = place_coefficients[0], 1, {}
+        for name, indicators in self.indicators.items():
+            values = place_coefficients[start : start + indicators.shape[1]]
+            stops, found = indicators.sum(axis=0), indicators.T @ self.hits.astype(float)
+            # Unpenalised, an area without hits has no finite effect, so it must not pull the average.
+            finite = stops * ((found > 0) & (found < stops))
+            average = np.average(values, weights=finite) if finite.any() else 0.0
+            effects[name] = pd.Series(values - average, self.levels[name])[stops > 0]
+            intercept, start = intercept + average, start + len(values)
+        return ScoringRule(pd.Series(points, self.tick_rates.index), scale, float(intercept), effects, self.tick_rates)
+
+
+def fit_reduced_model(data: RuleData) -> ScoringRule:
+    """Equation 3: maximum likelihood for the items, each held at or above 0, and for the areas."""
+    points, places = np.split(data.fit(data.ticks).coefficients, [data.ticks.shape[1]])
+    return data.rule(points, 1.0, places)
+
+
+def _indicators(column: pd.Series) -> sparse.csr_array:
+    codes = column.cat.codes.to_numpy()
+    rows = np.flatnonzero(codes >= 0)
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), (len(codes), len(column.cat.categories)))

@@ -1,0 +1,170 @@
+"""The integer rule (the paper's table 3 and figures 6, 7 and 9), and its one-page card."""
+
+from dataclasses import replace
+
+from core.records.stops import LOCATIONS
+from core.report.bands import banded
+from core.report.charts import Chart, Figure
+from core.report.document import Block, Caveat, Column, Document, Paragraph, Row, Section, Table
+from core.report.estimates import Estimates
+from core.report.phrases import decimal, label, listed, stated, thousandths, value, whole, year_ranges
+from studies.stop_frisk.sections.context import Context
+from studies.stop_frisk.sections.efficiency import recovery_chart, recovery_series, who_chart
+from studies.stop_frisk.sections.race import PLACES
+from studies.stop_frisk.steps.efficiency import SHARES_OF_HITS
+
+_RULES = {"reduced": "Reduced model", "rounded": "Rounded rule", "integer": "Rule kept"}
+_LIMIT = (
+    "The rule only screens stops that an officer would otherwise make, with reasonable suspicion. Reaching a threshold "
+    "is not grounds for a stop. It rests on boxes that officers tick afterwards, and would need refitting if their "
+    "habits changed."
+)
+
+
+def section(context: Context, results: Estimates) -> Section:
+    if not results.select("heuristic_score", "circumstance"):
+        return Section("A rule that can be added up", [Paragraph("The files record no circumstances to score.")])
+    areas = {e.by["rule"]: value(e, thousandths) for e in results.select("rule_training_area", "rule")}
+    kept = "searched" if results.get("rule_kept", rule="searched").value else "rounded"
+    blocks: list[Block] = [
+        Paragraph(
+            "The reduced model uses only the circumstances on the form, none of which may lower the chance, with "
+            "the precinct and the kind of place. The paper rounds its coefficients. A search for the best whole points "
+            "gives a second rule. Out of fold within the training stops, the area under the recovery curve was "
+            f"{areas['rounded']} for the rounded rule and {areas['searched']} for the searched one, so the {kept} rule "
+            "is kept. card.html prints it on one page."
+        ),
+        _points_table(results),
+        Figure(
+            "heuristic_recovery",
+            "The rules against the full model, on the test stops. (The paper's figure 6.)",
+            [_curves(results, "A threshold for each area", ""), who_chart(results, "the rounded rule", rule="rounded")],
+        ),
+        _stops_needed_table(results),
+        Paragraph(_performance(context, results)),
+        Caveat(_LIMIT),
+        *_threshold_map(context, results),
+        Figure(
+            "citywide_recovery",
+            "The same rules without precinct or kind of place. (The paper's figure 9.)",
+            [_curves(results, "One threshold for the city", "citywide_")],
+        ),
+        Paragraph(_citywide(results)),
+    ]
+    return Section("A rule that can be added up", blocks)
+
+
+def card(context: Context, results: Estimates) -> Document:
+    scoring = sorted(_scoring(results, "integer_score").items(), key=lambda item: -item[1])
+    most = sum(points for _, points in scoring)
+    precincts: dict[int, dict[str, list[str]]] = {}
+    for needed in results.select("points_needed", "precinct", "location"):
+        if needed.value is not None:
+            precincts.setdefault(int(needed.value), {}).setdefault(needed.by["location"], []).append(
+                needed.by["precinct"]
+            )
+    rows: list[Row] = [
+        [
+            str(needed) if needed <= most else "None suffice",
+            *(", ".join(by_place.get(place, [])) for place in LOCATIONS),
+        ]
+        for needed, by_place in sorted(precincts.items())
+    ]
+    blocks: list[Block] = [
+        Table("card_points", "Add the points for what was observed.", ["Circumstance", Column("Points")], scoring),
+        Table(
+            "card_thresholds",
+            "Find the precinct under the kind of place. One that is not listed had too few stops to show.",
+            ["Points needed", *(PLACES[place] for place in LOCATIONS)],
+            rows,
+        ),
+        Caveat(f"{_performance(context, results)} {_LIMIT}"),
+    ]
+    subtitle = (
+        f"For analysis, not an order to officers. Fitted to the weapon stops of {year_ranges(context.years.train)}."
+    )
+    return Document("Weapon-stop scoring rule", subtitle, context.simulated, [Section("", blocks)])
+
+
+def _scoring(results: Estimates, id: str) -> dict[str, int]:
+    return {label(e.by["circumstance"]): int(e.value) for e in results.select(id, "circumstance") if e.value}
+
+
+def _points_table(results: Estimates) -> Table:
+    columns = {
+        "heuristic_coefficient": Column("Coefficient", decimal),
+        "heuristic_score": Column("Rounded", whole),
+        "searched_score": Column("Searched", whole),
+    }
+    ranked = sorted(results.select("heuristic_coefficient", "circumstance"), key=lambda e: -e.interval.value)
+    cells = {label(e.by["circumstance"]): [results.get(id, **e.by) for id in columns] for e in ranked}
+    rows: list[Row] = [[name, *row] for name, row in cells.items() if any(e.value for e in row)]
+    caption = "Points for each circumstance. Those not listed have none. (The paper's table 3.)"
+    return Table("heuristic_points", caption, ["Circumstance", *columns.values()], rows)
+
+
+def _curves(results: Estimates, title: str, prefix: str) -> Chart:
+    series = [recovery_series(results, "Full model")]
+    series += [
+        recovery_series(results, name, style + 1, rule=prefix + rule)
+        for style, (rule, name) in enumerate(_RULES.items())
+    ]
+    # Four bands would hide the lines. The table gives the intervals.
+    return recovery_chart(title, [replace(line, low=(), high=()) for line in series])
+
+
+def _stops_needed_table(results: Estimates) -> Table:
+    rules: dict[str, dict[str, str]] = {"Full model": {}}
+    rules |= {name: {"rule": rule} for rule, name in _RULES.items()}
+    rules |= {f"{name}, citywide": {"rule": f"citywide_{rule}"} for rule, name in _RULES.items()}
+    rows: list[Row] = [
+        [name, *(results.get("stops_needed", share_of_hits=share, **by) for share in SHARES_OF_HITS)]
+        for name, by in rules.items()
+    ]
+    columns = [Column(f"For {share:.0%} of weapons") for share in SHARES_OF_HITS]
+    return Table("heuristic_stops_needed", "The share of test stops that each needs.", ["Ranking", *columns], rows)
+
+
+def _performance(context: Context, results: Estimates) -> str:
+    return (
+        f"The thresholds were set to keep {100 * context.options.weapon_share:g}% of the weapons in training. In "
+        f"{year_ranges(context.years.test)} they would have kept {stated(results.get('rule_hits_kept'))} of the "
+        f"weapons with {stated(results.get('rule_stops_made'))} of the stops."
+    )
+
+
+def _citywide(results: Estimates) -> str:
+    scoring = [f"{name.lower()} {points}" for name, points in _scoring(results, "citywide_integer_score").items()]
+    return (
+        f"The citywide rule scores {listed(scoring or ['nothing'])}, with a threshold of "
+        f"{value(results.get('citywide_points_needed'), whole)}. It would have kept "
+        f"{stated(results.get('citywide_rule_hits_kept'))} of the weapons with "
+        f"{stated(results.get('citywide_rule_stops_made'))} of the stops."
+    )
+
+
+def _threshold_map(context: Context, results: Estimates) -> list[Block]:
+    canvas = context.atlas.canvas
+    needed = {
+        int(e.by["precinct"]): e.value for e in results.select("points_needed", "precinct") if e.value is not None
+    }
+    most = sum(_scoring(results, "integer_score").values())
+    levels = range(int(max(needed.values(), default=0) + 0.5) + 1)
+    labels = [f"{level} point{'s' * (level != 1)}" if level <= most else "None suffice" for level in levels]
+    shapes = ((canvas.precincts.get(precinct, []), points) for precinct, points in needed.items())
+    caption = (
+        "The points needed in each precinct, averaged over its kinds of place by their stops. Darker is higher. Grey "
+        "has too few stops to show. (The paper's figure 7.)"
+    )
+    blocks: list[Block] = [
+        Figure(
+            "map_of_thresholds",
+            caption,
+            [canvas.map("Points needed", banded(shapes, [n - 0.5 for n in levels], labels))],
+        )
+    ]
+    if undrawn := [str(precinct) for precinct in needed if precinct not in canvas.precincts]:
+        blocks.append(
+            Caveat(f"There is no shape to draw for precinct {listed(undrawn)}. The card lists every threshold.")
+        )
+    return blocks
