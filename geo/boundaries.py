@@ -1,6 +1,7 @@
 """Precinct boundaries from any common format and projection, as rings in kilometres on the city's plane."""
 
 import re
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -69,6 +70,7 @@ def _read(path: Path) -> geopandas.GeoDataFrame:
         layers = geopandas.list_layers(source).dropna()["name"]
         if len(layers) != 1:
             raise BoundaryError(f"it has {len(layers)} map layers. Save the precincts as a file of their own.")
-        return geopandas.read_file(source, layer=layers.iloc[0])
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # about polygons that we then mend
+            return geopandas.read_file(source, layer=layers.iloc[0])
     except (DataSourceError, DataLayerError, zipfile.BadZipFile) as error:
         raise BoundaryError(f"it is damaged or incomplete ({error}). Download it again.") from error

@@ -50,5 +50,8 @@ def replication_table(published: Sequence[Published], results: Estimates, footin
         )
     columns = [Column("Published"), Column("Tolerance"), Column("This run")]
     return Table(
-        "replication", "The paper's numbers beside this run's.", ["Place", "Number", *columns, "Verdict"], rows
+        "replication",
+        "The paper's numbers beside this run's. A share's tolerance is in points.",
+        ["Place", "Number", *columns, "Verdict"],
+        rows,
     )

@@ -127,7 +127,7 @@ def _draw_map(axes: Axes, panel: Map) -> None:
     west, south, east, north = panel.extent
     keys = []
     for region in panel.regions:
-        colour = "#e4e4e4" if region.shade is None else matplotlib.colormaps["YlGnBu"](0.3 + 0.7 * region.shade)
+        colour = "#ececec" if region.shade is None else matplotlib.colormaps["YlGnBu"](0.36 + 0.64 * region.shade)
         look: dict[str, Any] = {"facecolor": colour, "linewidth": 0}
         if region.outline:
             look = {"fill": False, "edgecolor": "#777777", "linewidth": 0.3}

@@ -42,10 +42,13 @@ class ScoringRule:
         return replace(self, points=np.floor(self.points * self.scale + 0.5), scale=1.0)
 
     def points_needed(self, threshold: float, areas: pd.DataFrame) -> Floats:
-        """The fewest whole points that reach `threshold` in each area (equation 5); inf where none suffice."""
+        """The lowest attainable total that reaches `threshold` in each area (equation 5); inf where none does."""
+        totals = {0.0}
+        for points in self.points:
+            totals |= {total + points for total in totals}
+        attainable = np.array([*sorted(totals), np.inf])
         shortfall = threshold - self._area_score(areas) - 10.0**-_TIE_DECIMALS
-        needed = np.ceil(shortfall / self.scale).clip(0)
-        return np.where(needed > self.points.sum(), np.inf, needed)
+        return attainable[np.searchsorted(self.scale * attainable, shortfall)]
 
     def _area_score(self, areas: pd.DataFrame) -> Floats:
         total = np.full(len(areas), self.intercept)

@@ -23,6 +23,9 @@ def section(atlas: Atlas) -> Section:
         caption = f"Homicides by cell and residents by precinct, as far as given. {cells} (The paper's figure 2(b, c).)"
         blocks += [
             Figure("map_of_surroundings", caption, atlas.surroundings),
-            Caveat("These cover whatever years their files do, which may not be the years of the stops."),
+            Caveat(
+                "These follow their own files, whose years and precinct lines may not be those of the stops. Shooting "
+                "records leave out killings by other means."
+            ),
         ]
     return Section("Where people are stopped", blocks)

@@ -52,13 +52,13 @@ def test_any_of_the_four_later_flags_is_a_weapon(records, nypd, as_text):
 
 
 def test_quirks_of_the_later_form(records):
-    stops = records.stops.set_index(["year", "serial"]).sort_index()
-    first = stops.loc[2018, 1]
-    assert (first.date.item(), first.minute.item(), first.height.item()) == (pd.Timestamp("2018-01-01"), 1144, 70)
-    assert stops.loc[2018, 2].height.item() == 73
-    shifted = stops.loc[2017, 2296]
-    assert (shifted.race.item(), shifted.precinct.item()) == ("unknown", 32)
-    assert shifted[["age", "height", "weight", "x_km"]].isna().all(axis=None)
+    stops = records.stops.set_index("year")
+    first, second, shifted = (
+        stops.loc[year].query(f"serial == {n}").iloc[0] for year, n in ((2018, 1), (2018, 2), (2017, 2296))
+    )
+    assert (first.date, first.minute, first.height, second.height) == (pd.Timestamp("2018-01-01"), 1144, 70, 73)
+    assert (shifted.race, shifted.precinct) == ("unknown", 32)
+    assert shifted[["age", "height", "weight", "x_km"]].isna().all()
     assert stops.loc[2020].location.isna().sum() == 3530
     assert stops.loc[2020].suspicious_object.isna().all()
 

@@ -47,3 +47,9 @@ def test_across_the_forms_only_shared_fields_are_used(run):
     page = (run("201[67]", train="2016", test="2017", model="logit").folder / "report.html").read_text(encoding="utf-8")
     used, left_out = page.split("It uses ")[1].split("</p>")[0].split("It leaves out")
     assert ("casing" in used, "suspicious bulge" in left_out, "concealed weapon" in left_out) == (True, True, True)
+
+
+def test_the_rule_settled_on_2014(main):
+    scores = {e.by["circumstance"]: e.value for e in main.select("heuristic_score", "circumstance") if e.value}
+    assert scores == {"suspicious_object": 3, "suspicious_bulge": 1}
+    assert main.get("stops_needed", rule="integer", share_of_hits=0.5).value <= 0.24

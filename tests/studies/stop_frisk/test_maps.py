@@ -1,0 +1,24 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from core.records import read_nypd
+from studies.stop_frisk.sample import WEAPONS, select_sample
+from studies.stop_frisk.sources import Places
+from studies.stop_frisk.steps.maps import map_layers
+from studies.stop_frisk.years import Years
+
+
+def drawn(records):
+    test = select_sample(records, WEAPONS, Years((2014,), (2015, 2016)), False, 0).test
+    maps = map_layers(records.stops, test, Places(), min_cell=0).stops
+    return [(m.extent, [(region.label, np.array(region.rings).tolist()) for region in m.regions]) for m in maps]
+
+
+def test_a_lone_stop_leaves_no_mark_even_with_suppression_off(city_files):
+    records = read_nypd(city_files)
+    lone = records.stops.query("year == 2016 and weapon_found and suspected == 'weapon'")[:1].assign(x_km=280, y_km=80)
+    with_lone = replace(records, stops=pd.concat([records.stops, lone], ignore_index=True))
+    assert drawn(with_lone) == drawn(records)
+    assert all(len(regions) > 1 for _, regions in drawn(records))
