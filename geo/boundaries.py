@@ -25,6 +25,8 @@ class BoundaryError(ValueError):
 def read_boundaries(path: Path) -> dict[int, list[Ring]]:
     """Each precinct's rings. Outer rings run anticlockwise and holes clockwise. Invalid polygons are mended."""
     frame = _read(path)
+    if frame.empty:
+        raise BoundaryError("it holds no shapes. Export the precincts again.")
     if frame.crs is None:
         raise BoundaryError("it does not state its projection. For a shapefile, keep the .prj file beside it.")
     columns = [column for column in frame.columns if _PRECINCT_COLUMN.fullmatch(column)]

@@ -1,7 +1,9 @@
-"""What the reference group's hit rate would be in another group's circumstances, estimated doubly robustly."""
+"""What the reference group's hit rate would be in another group's circumstances.
+
+Rows not `in_group` are the reference. `days` numbers each row's day; people stopped together share an outcome.
+"""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,7 @@ from scipy.special import expit
 from core.arrays import Bools, Floats, Ints
 from core.risk.encoding import Encoding
 from core.risk.models import PRIOR_VARIANCE
-from core.risk.signed_logit import fit_ridge_logit
-from core.run.parallel import SERIAL, Workers
+from core.risk.signed_logit import ridge_logits_without_each
 from core.uncertainty import Interval, jackknife_margin, means_without_each, sampling_units
 
 MIN_REFERENCE_HITS = 10
@@ -20,17 +21,23 @@ MAX_WEIGHT_SHARE = 0.02
 MIN_COVERED = 0.5
 MIN_EFFECTIVE_STOPS = 50
 MAX_IMBALANCE = 0.25
+# Shrinking hard would leave the groups unlike in whatever was shrunk, and the regression has no second model
+# to correct that.
+_WEIGHTING_PRIOR_VARIANCE, _REGRESSION_PRIOR_VARIANCE = 1.0, 16.0
 
 
 @dataclass(frozen=True)
-class SimilarlySituated:
-    """`gap` is the reference rate less the group's own, among the `comparable` rows.
-
-    `imbalance` is the largest standardised difference in a covariate that weighting left.
-    """
+class Comparison:
+    """`gap` is the reference rate less the group's own."""
 
     reference_rate: Interval
     gap: Interval
+
+
+@dataclass(frozen=True)
+class WeightedComparison(Comparison):
+    """Among the `comparable` rows. `imbalance` is the largest standardised difference that weighting left."""
+
     comparable: Bools
     effective_reference_stops: float
     imbalance: float
@@ -40,33 +47,23 @@ def overlap_holds(covered: float, effective_reference_stops: float, imbalance: f
     return covered >= MIN_COVERED and effective_reference_stops >= MIN_EFFECTIVE_STOPS and imbalance <= MAX_IMBALANCE
 
 
-def similarly_situated(
-    covariates: pd.DataFrame,
-    hits: Bools,
-    in_group: Bools,
-    folds: Ints,
-    clusters: Ints | None = None,
-    workers: Workers = SERIAL,
-) -> SimilarlySituated | None:
-    """Rows not `in_group` are the reference. Gives None where either side is too small to model.
-
-    rate = mean over the group of m(x) + sum over the reference of w(x) (y - m(x)) / sum w(x)
+def doubly_robust(
+    covariates: pd.DataFrame, hits: Bools, in_group: Bools, days: Ints, clusters: Ints | None = None
+) -> WeightedComparison | None:
+    """rate = mean over the group of m(x) + sum over the reference of w(x) (y - m(x)) / sum w(x)
 
     m is the reference group's chance of a hit and w = e / (1 - e), where e is the chance that a stop like x is
-    of the group. Both are ridge logits fitted on the other folds. The rate is consistent if either is right.
+    of the group. Both are ridge logits fitted without the stop's day. The rate is consistent if either is right.
     A stop is comparable unless a reference stop like it would carry over 2% of all the weight.
+    Gives None where either side is too small to model.
     """
     reference = ~in_group
-    for fold in np.unique(folds):
-        known = hits[reference & (folds != fold)]
-        if min(known.sum(), (~known).sum(), in_group[folds != fold].sum()) < MIN_REFERENCE_HITS:
-            return None
+    if not _enough(hits, in_group):
+        return None
     x = Encoding.learn(covariates).indicators(covariates)
-    labels = np.unique(folds).tolist()
-    fits = workers.map(partial(_fit_without, x, hits, in_group, folds), labels, "Comparing like stops", threads=True)
-    expected, odds = np.empty((2, len(hits)))
-    for fold, fit in zip(labels, fits, strict=True):
-        expected[folds == fold], odds[folds == fold] = fit
+    _, outcome = ridge_logits_without_each(x[reference], hits[reference], PRIOR_VARIANCE, days[reference], days.max())
+    _, membership = ridge_logits_without_each(x, in_group, _WEIGHTING_PRIOR_VARIANCE, days, days.max())
+    expected, odds = expit(_own_log_odds(x, outcome, days)), np.exp(_own_log_odds(x, membership, days))
     comparable = odds <= MAX_WEIGHT_SHARE * in_group.sum()
     if not (comparable & in_group).any() or not (comparable & reference).any():
         return None
@@ -80,7 +77,7 @@ def similarly_situated(
         without = sum(means_without_each(values[comparable], weights[comparable], units) for values, weights in terms)
         return Interval.around(sum(weights @ values for values, weights in terms), jackknife_margin(without))
 
-    return SimilarlySituated(
+    return WeightedComparison(
         reference_rate=with_interval(expected).clipped(),
         gap=with_interval(expected - hits).clipped(-1),
         comparable=comparable,
@@ -89,13 +86,39 @@ def similarly_situated(
     )
 
 
-def _fit_without(x: sparse.csr_array, hits: Bools, in_group: Bools, folds: Ints, fold: int) -> tuple[Floats, Floats]:
-    rest, held_out = folds != fold, x[folds == fold]
-    intercept, slopes = fit_ridge_logit(x[rest & ~in_group], hits[rest & ~in_group], PRIOR_VARIANCE)
-    expected = expit(intercept + held_out @ slopes)
-    # A looser prior, since shrinking the weights toward equality would leave the groups unlike.
-    intercept, slopes = fit_ridge_logit(x[rest], in_group[rest], 1.0)
-    return expected, np.exp(intercept + held_out @ slopes)
+def by_regression(
+    covariates: pd.DataFrame, hits: Bools, in_group: Bools, days: Ints, clusters: Ints | None = None
+) -> Comparison | None:
+    """One logit for both groups, in which the group has one unpenalised term that the rate then leaves out.
+
+    It is more precise than `doubly_robust`, but assumes one odds ratio in all circumstances.
+    """
+    if not _enough(hits, in_group) or not _enough(hits, ~in_group):
+        return None
+    x = sparse.hstack([Encoding.learn(covariates).indicators(covariates), in_group[:, None].astype(float)], "csr")
+    units = sampling_units(clusters, len(hits))
+    units = np.unique(days, return_inverse=True)[1] if units.max() + 1 == len(hits) else units
+    variances = np.r_[np.full(x.shape[1] - 1, _REGRESSION_PRIOR_VARIANCE), np.inf]
+    whole, without = ridge_logits_without_each(x, hits, variances, units, units.max())
+    rows, unit = x[in_group], units[in_group]
+
+    def rates(b: Floats, left_out: int) -> tuple[float, float]:
+        own = (b[0] + rows @ b[1:])[unit != left_out]
+        return expit(own - b[-1]).mean(), (expit(own - b[-1]) - expit(own)).mean()
+
+    replicates = np.array([rates(b, number) for number, b in enumerate(without) if (unit != number).any()])
+    rate, gap = map(Interval.around, rates(whole, -1), map(jackknife_margin, replicates.T))
+    return Comparison(rate.clipped(), gap.clipped(-1))
+
+
+def _enough(hits: Bools, in_group: Bools) -> bool:
+    return bool(min(hits[~in_group].sum(), (~hits[~in_group]).sum(), in_group.sum()) >= MIN_REFERENCE_HITS)
+
+
+def _own_log_odds(x: sparse.csr_array, coefficients: Floats, days: Ints) -> Floats:
+    """Each row's log odds, by the row of `coefficients` for its day."""
+    row = np.repeat(np.arange(len(days), dtype=np.int32), np.diff(x.indptr))
+    return coefficients[days, 0] + np.bincount(row, x.data * coefficients[days[row], x.indices + 1], len(days))
 
 
 def _largest_imbalance(x: sparse.csr_array, own: Floats, matched: Floats) -> float:

@@ -18,8 +18,8 @@ _DIGITS = 10
 class Cell:
     """Stops whose number is published: `rows`, and the `hits` among them if that number is too.
 
-    Both hold row numbers of the stop table. Cells of one `table` do not overlap. An `exempt` cell is not
-    defined by who or where.
+    Both hold row numbers of the stop table. Cells of one `table` have the same rows or none in common. An
+    `exempt` cell is not defined by who or where.
     """
 
     table: Hashable
@@ -45,6 +45,11 @@ class Estimate:
     @property
     def interval(self) -> Interval:
         return Interval(*(math.nan if number is None else number for number in (self.value, self.low, self.high)))
+
+    @property
+    def direction(self) -> int:
+        """1 if the whole interval is above 0, -1 if it is below, and otherwise 0."""
+        return int(self.interval.low > 0) - int(self.interval.high < 0)
 
     def hidden(self) -> "Estimate":
         return Estimate(self.id, self.by, status="suppressed")

@@ -58,7 +58,7 @@ class Group:
         if hits not in self._cells:
             rows = self.frame.index.to_numpy()[self.at]
             exempt = _IMPERSONAL.issuperset(self.by)
-            self._cells[hits] = Cell((self.table, hits), rows, rows[self["hit"]] if hits else None, exempt)
+            self._cells[hits] = Cell(self.table, rows, rows[self["hit"]] if hits else None, exempt)
         return self._cells[hits]
 
     def add_hit_rate(self, estimates: Estimates, id: str, **more: object) -> None:

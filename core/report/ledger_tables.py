@@ -11,5 +11,5 @@ def ledger_table(ledger: Ledger, name: str, caption: str) -> Table:
 
 def notes_table(ledger: Ledger) -> Table:
     rows = [(note.source, note.column, note.treatment, note.rows) for note in ledger.notes]
-    caption = "Cells that could not be taken at face value. Their rows stayed in."
+    caption = "Cells that could not be taken at face value. No row was dropped in reading them."
     return Table("ledger_notes", caption, ["File", "Column", "Treatment", Column("Rows")], rows)

@@ -27,14 +27,18 @@ def cells_to_hide(cells: list[Cell], min_cell: int) -> set[Cell]:
     if min_cell <= 1 or not cells:
         return set()
     disclosure = _Disclosure(cells, min_cell)
-    table_order = {table: place for place, table in enumerate(dict.fromkeys(cell.table for cell in cells))}
+    order = {kind: place for place, kind in enumerate(dict.fromkeys(map(_kind, cells)))}
     for cell in cells:
         if cell.exempt:
             disclosure.release(cell, force=True)
     # Tables come in the order that the study made them, which is their order of importance.
-    queue = sorted((c for c in cells if not c.exempt), key=lambda c: (table_order[c.table], -len(c.rows)))
+    queue = sorted((c for c in cells if not c.exempt), key=lambda c: (order[_kind(c)], -len(c.rows)))
     hidden = {cell for cell in queue if not disclosure.release(cell)}
     return hidden | disclosure.telling_zeros()
+
+
+def _kind(cell: Cell) -> tuple[object, bool]:
+    return cell.table, cell.hits is None
 
 
 class _Disclosure:
@@ -45,18 +49,25 @@ class _Disclosure:
         sets: list[Ints] = []
         families: dict[object, int] = {}
         family: list[int] = []
-        self.counts_of: dict[Cell, list[int]] = {}
+        exempt: list[bool] = []
+        # The same stops may be published with their hits and without. Their number is then one count.
+        numbers: dict[object, int] = {}
+        self.counts_of: dict[Cell, list[int]] = {cell: [] for cell in cells}
         for cell in cells:
             parts = [cell.rows]
             if cell.hits is not None:
                 parts += [cell.hits, np.setdiff1d(cell.rows, cell.hits, assume_unique=True)]
-            self.counts_of[cell] = list(range(len(sets), len(sets) + len(parts)))
-            sets += parts
-            family += [families.setdefault((cell.table, part), len(families)) for part in range(len(parts))]
+            for part, members in enumerate(parts):
+                number = numbers.setdefault((cell.table, part, cell.rows[0] if len(cell.rows) else cell), len(sets))
+                self.counts_of[cell].append(number)
+                if number == len(sets):
+                    sets.append(members)
+                    exempt.append(cell.exempt)
+                    family.append(families.setdefault((cell.table, part), len(families)))
         self.family = np.array(family)
         self.overlap = _overlaps(sets)
         self.size = self.overlap.diagonal().copy()
-        self.exempt = np.repeat([cell.exempt for cell in cells], [len(self.counts_of[cell]) for cell in cells])
+        self.exempt = np.array(exempt)
         self.protected = self._small(self.size) & ~self.exempt
         self.released = np.zeros(len(sets), bool)
         self.remainder = np.tile(self.size, (len(families), 1))
@@ -64,7 +75,7 @@ class _Disclosure:
         self.basis, self.rank, self.unknown = np.zeros_like(self.overlap), 0, self.size.copy()
 
     def release(self, cell: Cell, *, force: bool = False) -> bool:
-        counts = self.counts_of[cell]
+        counts = [count for count in self.counts_of[cell] if not self.released[count]]
         families = self.family[counts]
         sizes = self.size[counts, None]
         remainder = self.remainder[families] - sizes * (self.overlap[counts] == sizes)

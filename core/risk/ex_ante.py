@@ -158,7 +158,7 @@ def _check_enough(hits: Bools, folds: Ints) -> None:
     if min(hits.sum(), (~hits).sum()) < MIN_TRAINING_HITS:
         raise InputError(
             f"The {len(hits):,} stops to train on have fewer than {MIN_TRAINING_HITS} hits, or as few misses: "
-            "too few to fit a model. Give whole years of records, or more years with --train."
+            "too few to fit a model. Give more stops: whole years of records, or more years with --train."
         )
     if min(len(np.unique(folds[hits])), len(np.unique(folds[~hits]))) < 3 or len(np.unique(folds)) < FOLDS:
         raise InputError(

@@ -10,15 +10,15 @@ FOLDS = 5
 
 def period_folds(stops: pd.DataFrame) -> Ints:
     """Consecutive periods of equal size. A model must then carry over in time, as it must to a test year."""
-    return _equal_parts(_days(stops))
+    return _equal_parts(day_numbers(stops))
 
 
 def random_day_folds(stops: pd.DataFrame, seed: int) -> Ints:
-    days = _days(stops)
+    days = day_numbers(stops)
     return _equal_parts(np.random.default_rng(seed).permutation(days.max() + 1)[days])
 
 
-def _days(stops: pd.DataFrame) -> Ints:
+def day_numbers(stops: pd.DataFrame) -> Ints:
     """Days numbered in order. Undated stops are dealt out over their year."""
     spread = np.arange(len(stops)) * 97 % 365
     day = np.where(stops["date"].isna(), spread, stops["date"].dt.dayofyear)

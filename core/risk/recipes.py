@@ -27,7 +27,8 @@ class Recipe:
         prepared[LOCAL_RATE] = local_rates
         if self.calibrated:
             # A held-out period cannot vouch for a year's trend or a month's effect, so both are left out.
-            del prepared[YEAR], prepared["month"]
+            for name in {YEAR, "month"}.intersection(prepared):
+                del prepared[name]
             prepared[LOCAL_RATE] = np.log(local_rates + 0.01)
             if "observed_minutes" in prepared:
                 prepared["observed_minutes"] = np.log1p(covariates["observed_minutes"])

@@ -6,11 +6,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.optimize import lsq_linear
 from scipy.special import expit, logit
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 
 # Too small to move an identified coefficient; it picks one answer where columns are collinear or separate.
 _RIDGE = 1e-7
@@ -55,8 +55,7 @@ def fit_signed_logit(
     for _ in range(_MAX_STEPS):
         p = expit(shift + x @ b)
         gradient = x.T @ (n * p - y) + ridge * b
-        half = _half_gram(x.indptr, x.indices, x.data, n * p * (1 - p), size)
-        information = half + half.T + np.diag(ridge - half.diagonal())
+        information = _gram(x, n * p * (1 - p)) + np.diag(ridge)
         root = cholesky(information)
         target = root @ b - solve_triangular(root, gradient, trans="T")
         step = np.maximum(lsq_linear(root, target, (floor, np.inf), "bvls", tol=1e-14).x, floor) - b
@@ -66,6 +65,11 @@ def fit_signed_logit(
             step /= 2
         b, loss = b + step, next_loss
     raise ArithmeticError("The logistic fit did not converge.")
+
+
+def _gram(x: sparse.csr_array, weights: Floats) -> Floats:
+    half = _half_gram(x.indptr, x.indices, x.data, weights, x.shape[1])
+    return half + half.T - np.diag(half.diagonal())
 
 
 @njit(cache=True, nogil=True)
@@ -82,8 +86,34 @@ def _half_gram(ends: Ints, columns: Ints, values: Floats, weights: Floats, size:
 
 def fit_ridge_logit(x: sparse.csr_array, hits: ArrayLike, prior_variance: float) -> tuple[float, Floats]:
     """The intercept, which is not penalised, and the slopes, each with a normal prior around 0."""
-    slopes = np.arange(x.shape[1] + 1) > 0
-    with_ones = sparse.hstack([sparse.csr_array(np.ones((x.shape[0], 1))), x], format="csr")
-    start = ~slopes * logit(np.mean(np.asarray(hits)))
-    b = fit_signed_logit(with_ones, hits, False, penalty=slopes / prior_variance, start=start).coefficients
+    b = _fit_ridge(_with_ones(x), hits, prior_variance).coefficients
     return float(b[0]), b[1:]
+
+
+def ridge_logits_without_each(
+    x: sparse.csr_array, hits: Bools, prior_variance: float | Floats, units: Ints, last_unit: int
+) -> tuple[Floats, Floats]:
+    """The intercept and slopes from all rows, and a row of them for each unit left out, by one Newton step.
+
+    Unlike random folds, this depends on no seed, and each fit keeps nearly all the rows.
+    """
+    order = np.argsort(units, kind="stable")
+    x, hits, ends = _with_ones(x[order]), hits[order], np.searchsorted(units[order], np.arange(last_unit + 2))
+    fit = _fit_ridge(x, hits, prior_variance)
+    p, without = expit(x @ fit.coefficients), np.tile(fit.coefficients, (last_unit + 1, 1))
+    for unit in np.flatnonzero(np.diff(ends)):
+        rows = slice(ends[unit], ends[unit + 1])
+        own = x[rows]
+        root = cholesky(fit.information - _gram(own, p[rows] * (1 - p[rows])))
+        without[unit] -= cho_solve((root, False), own.T @ (hits[rows] - p[rows]))
+    return fit.coefficients, without
+
+
+def _with_ones(x: sparse.csr_array) -> sparse.csr_array:
+    return sparse.hstack([sparse.csr_array(np.ones((x.shape[0], 1))), x], format="csr")
+
+
+def _fit_ridge(with_ones: sparse.csr_array, hits: ArrayLike, prior_variance: float | Floats) -> LogitFit:
+    slopes = np.zeros(with_ones.shape[1] - 1)
+    start = np.r_[logit(np.mean(np.asarray(hits))), slopes]
+    return fit_signed_logit(with_ones, hits, False, penalty=np.r_[0, slopes + 1 / prior_variance], start=start)

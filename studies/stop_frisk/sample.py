@@ -45,6 +45,7 @@ class Sample:
     test: Group
     history_sizes: dict[int, int]
     unrecorded: list[str]
+    incomplete_share: float
     ledger: Ledger
 
 
@@ -63,6 +64,7 @@ def select_sample(records: StopRecords, question: Question, years: Years, comple
     history = stops = stops.assign(hit=stops[question.outcome].astype(bool))
     for year in sorted(set(stops["year"].unique().tolist()) - set(used)):
         role = "used only for the next year's local hit rates" if year + 1 in used else "not a training or test year"
+        role = "used only for the comparison with a later period" if year == used[-1] + 1 else role
         stops = ledger.exclude(stops, stops["year"] == year, f"{year}: {role}")
 
     rates, history_sizes = previous_year_rates(stops, history)
@@ -72,6 +74,7 @@ def select_sample(records: StopRecords, question: Question, years: Years, comple
     # As in the paper, the year is not centred. Centred, its square is an intercept in two training years and
     # grows up to 25-fold in the test years, which halves every prediction.
     covariates[YEAR] = stops["year"]
+    in_test_years = int(stops["year"].isin(years.test).sum())
     if complete_only:
         incomplete = covariates.drop(columns=_MAY_BE_UNKNOWN, errors="ignore").isna().any(axis=1)
         incomplete |= stops["x_km"].isna()
@@ -90,6 +93,7 @@ def select_sample(records: StopRecords, question: Question, years: Years, comple
         Group.of(f"{question} in test", _for_grouping(stops[in_test])),
         history_sizes,
         recorded.columns[recorded.any() & ~recorded.all()].tolist(),
+        1 - in_test.sum() / in_test_years,
         ledger,
     )
 

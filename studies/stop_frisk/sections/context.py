@@ -31,6 +31,7 @@ class Context:
     without_history: list[int]
     unrecorded: list[str]
     covariates: list[str]
+    incomplete_share: float
     clustered: bool
     atlas: Atlas
     map_ledgers: dict[str, Ledger]
@@ -67,6 +68,7 @@ def describe_run(
         [year for year, size in sample.history_sizes.items() if not size],
         sample.unrecorded,
         [name for name, column in scored.model.covariates.items() if column.count()],
+        sample.incomplete_share,
         sample.test.frame["cluster"].nunique() >= MIN_CLUSTERS,
         atlas,
         map_ledgers,

@@ -77,7 +77,9 @@ def card(context: Context, results: Estimates) -> Document:
             "Find the precinct under the kind of place. One that is not listed had too few stops to show.",
             ["Points needed", *(PLACES[place] for place in LOCATIONS)],
             rows,
-        ),
+        )
+        if rows
+        else Paragraph(f"No precinct's threshold can be shown. {_citywide(results)}"),
         Caveat(f"{_performance(context, results)} {_LIMIT}"),
     ]
     subtitle = (
@@ -130,7 +132,7 @@ def _performance(context: Context, results: Estimates) -> str:
         f"The thresholds were set to keep {100 * context.options.weapon_share:g}% of the weapons in training. In "
         f"{year_ranges(context.years.test)} they would have kept {stated(results.get('rule_hits_kept'))} of the "
         f"weapons with {stated(results.get('rule_stops_made'))} of the stops."
-    )
+    ) + " Those figures are for rules fitted on other days than they were tried on." * context.years.cross_fitted
 
 
 def _citywide(results: Estimates) -> str:

@@ -5,13 +5,13 @@ from core.records.stops import LOCATIONS
 from core.report.charts import Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Caveat, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
-from core.report.phrases import decimal, label, points, whole
+from core.report.phrases import decimal, label, points, value, whole
 from studies.stop_frisk.sections.context import Context
 from studies.stop_frisk.steps.disparities import MIN_AREA_STOPS
 from studies.stop_frisk.steps.scoring import COMPARED
 
 PLACES = {"housing": "Public housing", "transit": "Transit", "neither": "Street and other"}
-_METHODS = {"doubly_robust": "Doubly robust", "paper": "The paper's way"}
+_METHODS = {"doubly_robust": "Doubly robust", "regression": "Regression", "paper": "The paper's way"}
 _SCENARIOS = {
     "as_recorded": "As recorded",
     "white": "Had the person been white",
@@ -65,6 +65,7 @@ def within_area_table(results: Estimates, prefix: str = "") -> Table:
     ratios = {
         "hit_rate_ratio": "Citywide, observed",
         "within_area_observed_ratio": "Within areas, observed",
+        "citywide_modelled_ratio": "Citywide, by the model",
         "within_area_ratio": "Within areas, the paper's way",
     }
     return Table(
@@ -87,12 +88,14 @@ def among_like_stops(context: Context, results: Estimates) -> Section:
         Paragraph(
             "How often would the same stops have found a weapon had the people been white? The paper changes the race "
             "in its model and compares prediction with prediction. The doubly robust method weights real stops of "
-            "white people in the test years to resemble the group's stops, and corrects what remains by regression."
+            "white people in the test years to resemble the group's stops, and corrects what remains by regression. "
+            "The regression alone fits both groups' stops in the test years, with one term for race."
         ),
         like_stops_table(results),
         Caveat(
-            "The paper's way reflects the training years, and its model pulls a gap toward zero, the more so when "
-            "stops of white people are few. So the findings rest on the doubly robust rows. " + context.model_error
+            "The findings rest on the doubly robust rows, which assume least and are least precise. The regression "
+            "assumes that race changes the odds alike everywhere. The paper's way carries the training years' gap "
+            "over to the test years, so it can be too large or too small. " + context.model_error
         ),
         overlap_table(results),
         Figure("similarly_situated", f"The paper's way, by area. {_AREAS_SHOWN} (The paper's figure 4.)", [chart]),
@@ -120,20 +123,32 @@ def like_stops_table(results: Estimates, prefix: str = "") -> Table:
 
 def overlap_table(results: Estimates, prefix: str = "") -> Table:
     columns = {
-        "share": Column("Stops with white counterparts", counts=True),
+        "share": Column("Stops compared", counts=True),
         "effective_white_stops": Column("Effective number of white stops", whole),
         "imbalance": Column("Largest imbalance left", decimal),
     }
     rows: list[Row] = []
     for race in COMPARED:
-        verdict = "passes" if results.get(f"{prefix}overlap_holds", race=race).value else "fails"
+        holds = results.get(f"{prefix}overlap_holds", race=race)
+        verdict = "" if holds.value is None else "passes" if holds.value else "fails"
         rows.append([label(race), *(results.get(f"{prefix}overlap_{id}", race=race) for id in columns), verdict])
     caption = (
-        f"Whether the groups overlap enough to compare. A finding needs counterparts for {limits.MIN_COVERED:.0%} of "
-        f"the stops, {limits.MIN_EFFECTIVE_STOPS} effective white stops, and no covariate more than "
-        f"{limits.MAX_IMBALANCE} standard deviations apart after weighting."
+        "Whether the groups overlap enough to compare. A stop is left out where white stops like it are very rare. A "
+        f"finding needs at least {limits.MIN_COVERED:.0%} of the stops, at least {limits.MIN_EFFECTIVE_STOPS} "
+        f"effective white stops, and no covariate over {limits.MAX_IMBALANCE} standard deviations apart when weighted."
     )
     return Table(f"{prefix}overlap", caption, ["Race", *columns.values(), "Check"], rows)
+
+
+def failed_overlap(results: Estimates, race: str, prefix: str) -> str:
+    stops, imbalance = (
+        results.get(f"{prefix}overlap_{id}", race=race) for id in ("effective_white_stops", "imbalance")
+    )
+    if stops.interval.value < limits.MIN_EFFECTIVE_STOPS:
+        return f"weighted to resemble theirs, the white stops are worth only {value(stops, whole)} stops"
+    if imbalance.interval.value > limits.MAX_IMBALANCE:
+        return f"even when weighted, the groups' stops differ by {value(imbalance, decimal)} standard deviations"
+    return "most of their stops were made where white people were hardly ever stopped"
 
 
 def _housing_table(results: Estimates) -> Table:

@@ -1,6 +1,6 @@
 """The paper's numbers beside this run's."""
 
-from core.report.document import Block, Paragraph, Section
+from core.report.document import Block, Caveat, Paragraph, Section
 from core.report.estimates import Estimates
 from core.report.replication import replication_table
 from studies.stop_frisk.published import footing, published_numbers
@@ -22,4 +22,8 @@ def section(context: Context, results: Estimates) -> Section:
         Paragraph(_EXPLANATIONS[basis] + rest),
         replication_table(published_numbers(), results, basis),
     ]
+    if results.get("hit_rate_under_1pct").interval.low > 0.01:
+        blocks.append(
+            Caveat("This run's shares under 1% are contradicted by what those stops found. Do not cite them.")
+        )
     return Section("Comparison with the paper", blocks)

@@ -5,11 +5,17 @@ from scipy.special import logit
 
 from core.arrays import Bools, Floats, Ints
 from core.disparity.rates import rate_ratio, within_area_ratio
-from core.disparity.similarly_situated import SimilarlySituated, overlap_holds, similarly_situated
+from core.disparity.similarly_situated import (
+    Comparison,
+    WeightedComparison,
+    by_regression,
+    doubly_robust,
+    overlap_holds,
+)
 from core.report.estimates import Estimates
 from core.report.groups import Group
 from core.risk.ex_ante import Prediction
-from core.risk.folds import random_day_folds
+from core.risk.folds import day_numbers
 from core.run.parallel import Workers
 from core.run.seeds import child_seed
 from core.uncertainty import Interval, bootstrap, mean_interval, sampling_units
@@ -19,11 +25,11 @@ MIN_AREA_STOPS = 10  # the paper's footnote 10
 
 
 def compare_races(results: Estimates, scored: Scored, seed: int, workers: Workers, prefix: str = "") -> Prediction:
-    """Within areas, then among like stops both ways. Gives the stops scored as if white."""
+    """Within areas, then among like stops three ways. Gives the stops scored as if white."""
     as_white = predict_as_white(scored, workers)
     compare_within_areas(results, scored, seed, prefix)
     similarly_situated_as_in_paper(results, scored, as_white, prefix)
-    similarly_situated_doubly_robust(results, scored, as_white, seed, workers, prefix)
+    similarly_situated_in_test_years(results, scored, as_white, workers, prefix)
     return as_white
 
 
@@ -46,6 +52,8 @@ def compare_within_areas(results: Estimates, scored: Scored, seed: int, prefix: 
         results.add(f"{prefix}within_area_observed_ratio", {"race": race}, observed, None, cells)
         modelled = _modelled_ratio(scored.prediction[both.at], in_group, areas, both["cluster"], child_seed(seed, race))
         results.add(f"{prefix}within_area_ratio", {"race": race}, modelled, None, cells)
+        citywide = _modelled_ratio(scored.prediction[both.at], in_group, 0 * areas, both["cluster"], seed)
+        results.add(f"{prefix}citywide_modelled_ratio", {"race": race}, citywide, None, cells)
 
 
 def describe_areas(results: Estimates, scored: Scored, as_white: Prediction) -> None:
@@ -86,30 +94,38 @@ def similarly_situated_as_in_paper(results: Estimates, scored: Scored, as_white:
             )
 
 
-def similarly_situated_doubly_robust(
-    results: Estimates, scored: Scored, as_white: Prediction, seed: int, workers: Workers, prefix: str = ""
+def similarly_situated_in_test_years(
+    results: Estimates, scored: Scored, as_white: Prediction, workers: Workers, prefix: str = ""
 ) -> None:
-    test = scored.test
-    folds = random_day_folds(test.frame, child_seed(seed, "like stops"))
-    # The model's score carries the interactions that the two main-effects fits lack, and nothing of race.
+    test, days = scored.test, day_numbers(scored.test.frame)
+    # The model's score carries the interactions that main effects lack, and nothing of race.
     covariates = scored.model.covariates.drop(columns="race").assign(score=logit(as_white.risk))
-    for race in COMPARED:
-        both, group = pair(test, race), test.only(race=race)
-        by = {"race": race, "method": "doubly_robust"}
-        arguments = (both["hit"], both["race"] == race, folds[both.at], both["cluster"])
-        result = similarly_situated(covariates.take(both.at), *arguments, workers)
-        if result is None:
+
+    def compare(race: str) -> tuple[Group, WeightedComparison | None, Comparison | None]:
+        both = pair(test, race)
+        arguments = (covariates.take(both.at), both["hit"], both["race"] == race, days[both.at], both["cluster"])
+        return both, doubly_robust(*arguments), by_regression(*arguments)
+
+    comparisons = workers.map(compare, COMPARED, "Comparing like stops", threads=True)
+    for race, (both, weighted, regressed) in zip(COMPARED, comparisons, strict=True):
+        group, reference = test.only(race=race), test.only(race=REFERENCE)
+        cells, by = [group.cell(hits=True), reference.cell(hits=True)], {"race": race, "method": "regression"}
+        regressed = regressed or Comparison(Interval(), Interval())
+        group.add_hit_rate(results, f"{prefix}similarly_situated_own_hit_rate", method="regression")
+        results.add(f"{prefix}similarly_situated_hit_rate", by, regressed.reference_rate, None, cells)
+        results.add(f"{prefix}similarly_situated_gap", by, regressed.gap, None, cells)
+        if weighted is None:
             for id in ("own_hit_rate", "hit_rate", "gap"):
-                results.add(f"{prefix}similarly_situated_{id}", by, Interval())
+                results.add(f"{prefix}similarly_situated_{id}", by | {"method": "doubly_robust"}, Interval())
             continue
         chosen = np.zeros(len(test), bool)
-        chosen[both.at] = result.comparable
+        chosen[both.at] = weighted.comparable
         kept = group if chosen[group.at].all() else test.where(f"{prefix}comparable {race}", chosen).only(race=race)
-        _add_doubly_robust(results, result, group, kept, test.only(race=REFERENCE), prefix)
+        _add_doubly_robust(results, weighted, group, kept, reference, prefix)
 
 
 def _add_doubly_robust(
-    results: Estimates, result: SimilarlySituated, group: Group, kept: Group, reference: Group, prefix: str
+    results: Estimates, result: WeightedComparison, group: Group, kept: Group, reference: Group, prefix: str
 ) -> None:
     """Where few stops lack a match, only the figures that would count them are hidden, not the gap."""
     by = group.by | {"method": "doubly_robust"}
@@ -123,6 +139,7 @@ def _add_doubly_robust(
         [*cells, kept.cell(hits=True)],
     )
     results.add(f"{prefix}similarly_situated_gap", by, result.gap, None, cells)
+    results.add(f"{prefix}similarly_situated_detectable_gap", group.by, result.gap.detectable, None, cells)
     share = len(kept) / len(group)
     results.add(f"{prefix}overlap_share", group.by, share, len(group), [*cells, kept.cell()], count=len(kept))
     results.add(f"{prefix}overlap_effective_white_stops", group.by, result.effective_reference_stops, None, cells)

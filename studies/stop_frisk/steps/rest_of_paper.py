@@ -37,7 +37,7 @@ class Variation:
 VARIATIONS = {
     "gun_": Variation("Guns", Question("weapon", "gun_found", "weapon stops", "a gun"), ONE_PERCENT, False),
     "arrest_": Variation(
-        "Arrests", Question("weapon", "arrested", "weapon stops", "grounds for an arrest"), ONE_PERCENT, True
+        "Arrests", Question("weapon", "arrested", "weapon stops", "someone whom officers arrested"), ONE_PERCENT, True
     ),
     "drug_": Variation(
         "Drug stops",

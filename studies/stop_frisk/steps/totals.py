@@ -39,7 +39,8 @@ def compare_later_period(results: Estimates, stops: pd.DataFrame, years: Years, 
             (stops["year"] == year) & (stops["suspected"] == "weapon"), ["date", "precinct", "weapon_found"]
         ]
         periods[name] = chosen[chosen["date"].dt.month >= FIRST_LATE_MONTH].dropna(subset="weapon_found")
-    if any(period.empty for period in periods.values()):
+    # A month without records would pass for a fall in stops.
+    if any(period["date"].dt.month.nunique() < 13 - FIRST_LATE_MONTH for period in periods.values()):
         return
     for name, period in periods.items():
         hits, clusters = period["weapon_found"].to_numpy(bool), period["precinct"].fillna(0).to_numpy(np.intp)

@@ -4,7 +4,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from core.disparity.rates import rate_difference, rate_ratio, within_area_ratio
-from core.disparity.similarly_situated import overlap_holds, similarly_situated
+from core.disparity.similarly_situated import by_regression, doubly_robust, overlap_holds
 from core.simulate import City
 from core.uncertainty import jackknife_margin
 
@@ -36,19 +36,20 @@ def test_the_papers_ratio_weights_areas_by_their_stops():
     assert within_area_ratio(risk, black, np.array([0, 0, 0, 1, 1, 2])) == pytest.approx((3 * 2 + 2 * 4) / 5)
 
 
-def compare(stops, hits, black):
+def compare(stops, hits, black, method=doubly_robust):
     covariates = stops[["location", "suspicious_object", "suspicious_bulge", "age"]]
     covariates = covariates.assign(precinct=stops.precinct.astype("category"))
-    return similarly_situated(covariates, hits, black, np.arange(len(hits)) % 5, stops.precinct.to_numpy())
+    return method(covariates, hits, black, np.arange(len(hits)) % 60, stops.precinct.to_numpy())
 
 
+@pytest.mark.parametrize("method", [doubly_robust, by_regression])
 @pytest.mark.parametrize("discrimination", [0, 0.7])
-def test_the_doubly_robust_gap_finds_the_truth_that_raw_rates_miss(discrimination):
+def test_the_adjusted_gap_finds_the_truth_that_raw_rates_miss(discrimination, method):
     errors, covered, raw_errors = [], [], []
     for seed in range(60):
         stops, hits, black = black_and_white(stops=12_000, discrimination=discrimination, seed=seed)
-        result = compare(stops, hits, black)
-        truth = (stops.true_risk_if_white - stops.true_risk)[black & result.comparable].mean()
+        result = compare(stops, hits, black, method)
+        truth = (stops.true_risk_if_white - stops.true_risk)[black & getattr(result, "comparable", True)].mean()
         errors.append(result.gap.value - truth)
         covered.append(result.gap.low < truth < result.gap.high)
         raw_errors.append(hits[~black].mean() - hits[black].mean() - truth)

@@ -75,3 +75,16 @@ def test_an_integer_program_over_all_tables_pins_down_no_small_count(seed):
                 assert shown.get("rate", **estimate.by).value is None
                 low, high = (sign * milp(sign * part, constraints=facts, integrality=1).fun for sign in (1.0, -1.0))
                 assert high - low > 0.5
+
+
+def test_sizes_published_with_and_without_hits_are_subtracted_together():
+    race = np.repeat(np.arange(4), [500, 300, 4, 3])
+    hits = (np.arange(len(race)) % 2 == 0) & (np.arange(len(race)) > 497)
+    everyone = Group.of("test", pd.DataFrame({"race": pd.Categorical(race), "hit": hits, "cluster": 0}))
+    estimates = Estimates()
+    estimates.add("size", {}, len(race), cells=[everyone.cell()])
+    for group in everyone.split("race"):
+        group.add_hit_rate(estimates, "rate")
+    estimates.add("size", {"race": 0}, 500, cells=[everyone.only(race="0").cell()])
+    shown = suppress(estimates, 10)
+    assert (shown.get("rate", race=1).n, shown.get("size", race=0).value) == (300, None)

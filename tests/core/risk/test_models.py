@@ -13,7 +13,7 @@ from core.risk import models, sgd
 from core.risk.encoding import Encoding
 from core.risk.ensemble import fit_ensemble
 from core.risk.recipes import default_recipe
-from core.risk.signed_logit import fit_ridge_logit, fit_signed_logit
+from core.risk.signed_logit import fit_ridge_logit, fit_signed_logit, ridge_logits_without_each
 from core.run.seeds import child_seed
 
 
@@ -108,3 +108,12 @@ def test_the_blend_drops_a_misleading_model_and_calibrates_an_overconfident_one(
     for blend in ensemble.blends:
         assert blend.weights == {"bold": pytest.approx(1 / 1.5, abs=0.03), "noise": 0}
         assert np.abs(blend.predict(frame) - expit(truth)).mean() < 0.005
+
+
+def test_leaving_a_unit_out_by_one_step_is_close_to_refitting():
+    random = np.random.default_rng(0)
+    x, units = sparse.csr_array(random.normal(size=(3000, 4))), random.integers(30, size=3000)
+    hits = random.random(3000) < 1 / (1 + np.exp(-x @ np.array([1, -1, 0.5, 0])))
+    whole, without = ridge_logits_without_each(x, hits, 1.0, units, 30)
+    refits = np.array([np.r_[fit_ridge_logit(x[units != unit], hits[units != unit], 1.0)] for unit in range(31)])
+    assert np.abs(without - refits).max() < 0.03 * np.abs(whole - refits).max()

@@ -114,3 +114,19 @@ def test_bad_options(tmp_path, config, arguments, message):
 def test_help_imports_nothing_heavy():
     code = "import sys, studies.cli; sys.exit(bool({'numpy', 'pandas', 'matplotlib'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_part_of_a_later_year_is_no_fall_in_stops(city_files, as_text, tmp_path):
+    later = as_text(city_files[2])
+    later[later.datestop.astype(int) < 10_000_000].to_csv(tmp_path / "to_september.csv", index=False)
+    files = [*city_files[:2], tmp_path / "to_september.csv"]
+    run = stop_frisk.run(files=files, train="2014", test="2015", model="logit", out=tmp_path / "out", jobs=1)
+    assert run.estimates.get("late_fall_in_stops").value is None
+    assert "no stops for Oct, Nov and Dec 2016" in run.document.sections[0].blocks[0].text
+
+
+def test_stops_without_dates_are_still_analysed(city_files, as_text, tmp_path):
+    as_text(city_files[0]).assign(datestop="").to_csv(tmp_path / "undated.csv", index=False)
+    run = stop_frisk.run(files=[tmp_path / "undated.csv"], model="logit", out=tmp_path / "out", jobs=1)
+    assert run.estimates.get("auc").value > 0.6
+    assert "have no dates" in run.document.sections[0].blocks[0].text
