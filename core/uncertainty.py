@@ -5,12 +5,12 @@ Where fewer than `MIN_CLUSTERS` labels occur, or none are given, rows count as i
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from core.arrays import Floats, Ints
 
@@ -41,6 +41,12 @@ class Interval:
         """Add the margin of an independent source of error, in quadrature (Zou and Donner's MOVER)."""
         below, above = math.hypot(self.value - self.low, margin), math.hypot(self.high - self.value, margin)
         return Interval(self.value, self.value - below, self.value + above)
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided, against 0, by a normal curve through the interval's nearer end. 1 if there is no interval."""
+        margin = self.value - self.low if self.value > 0 else self.high - self.value
+        return float(2 * ndtr(-Z * abs(self.value) / margin)) if margin > 0 else 1.0
 
     @property
     def detectable(self) -> float:
@@ -114,21 +120,33 @@ def bootstrap(
 ) -> list[Interval]:
     """Percentile intervals for each number that `statistic` computes from row weights.
 
-    A draw resamples whole clusters; a row's weight is how often its cluster was drawn. A number that is
-    undefined in over a twentieth of the draws gets no interval.
+    A draw resamples whole clusters; a row's weight is how often its cluster was drawn.
     """
     units = sampling_units(clusters, rows)
-    count = int(units.max()) + 1
-    generator = np.random.default_rng(seed)
     with np.errstate(divide="ignore", invalid="ignore"):
-        values = np.atleast_1d(statistic(np.ones(rows)))
-        drawn = np.empty((len(values), draws))
-        for draw in range(draws):
-            times = np.bincount(generator.integers(count, size=count), minlength=count)
-            drawn[:, draw] = statistic(times.astype(float)[units])
+        drawn = [
+            np.atleast_1d(statistic(times.astype(float)[units])) for times in resamples(units.max() + 1, seed, draws)
+        ]
+        return percentile_intervals(statistic(np.ones(rows)), np.transpose(drawn))
+
+
+def resamples(units: int, seed: int, draws: int) -> Iterator[Ints]:
+    """For each draw, how often it holds each unit."""
+    generator = np.random.default_rng(seed)
+    return (np.bincount(generator.integers(units, size=units), minlength=units) for _ in range(draws))
+
+
+def percentile_intervals(values: ArrayLike, drawn: Floats, *, centred: bool = False) -> list[Interval]:
+    """`drawn` has a row for each of `values`. One that is undefined in over a twentieth of the draws gets no
+    interval. If `centred`, the draws are moved so that their median is the value.
+    """
     intervals = []
-    for value, sample in zip(values, drawn, strict=True):
-        sample = sample[np.isfinite(sample)]
-        ends = np.quantile(sample, [0.025, 0.975]).tolist() if len(sample) >= 0.95 * draws else []
+    for value, sample in zip(np.atleast_1d(values), drawn, strict=True):
+        defined, ends = sample[~np.isnan(sample)], []
+        if len(defined) >= 0.95 * len(sample):
+            # Weibull's positions leave 2.5% of the distribution outside each end on average, even with few draws.
+            with np.errstate(invalid="ignore"):
+                low, middle, high = np.quantile(defined, [0.025, 0.5, 0.975], method="weibull")
+                ends = (np.array([low, high]) + (value - middle if centred else 0)).tolist()
         intervals.append(Interval(float(value), *ends))
     return intervals

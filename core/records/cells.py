@@ -23,6 +23,14 @@ def number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
+def people(text: str) -> float:
+    # In 12.345 people, the point can only group thousands.
+    count = number(text.replace(".", "") if text[-4:-3] == "." else text)
+    if count < 0 or not count.is_integer():
+        raise ValueError(text)
+    return count
+
+
 def minute_of_day(text: str) -> float:
     """HHMM without its leading zeros, a clock time that may follow a date, or Excel's fraction of a day.
 

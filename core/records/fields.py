@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.records import cells
 from core.records.ledger import Ledger
-from core.records.table import TextTable, column_key
+from core.records.table import TextTable, column_key, read_tables
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "*", "**", "***"})
+YES = frozenset({"y", "yes", "true", "1", "1.0", "1,0"})
+NO = frozenset({"n", "no", "false", "0", "0.0", "0,0"})
 
 # Published files have a few bad cells. Many mean that the column is not what it seems.
 MAX_UNREADABLE = 0.02
@@ -31,7 +34,7 @@ class Fields:
         self._table, self._ledger = table, ledger
         self._missing = MISSING.union(missing)
         self._faults: list[str] = []
-        self.rows = len(table.columns)
+        self.rows, self.source = len(table.columns), table.source
 
     def has(self, name: str) -> bool:
         return column_key(name) in self._table.columns
@@ -43,17 +46,17 @@ class Fields:
     def require(self, names: Sequence[str], layout: str) -> None:
         if absent := [name for name in names if not self.has(name)]:
             raise InputError(
-                f"{self._table.source}: it looks like {layout}, but has no column {', '.join(absent)}. "
+                f"{self.source}: it looks like {layout}, but has no column {', '.join(absent)}. "
                 "Use the file as published, with all of its columns."
             )
 
     def note(self, name: str, treatment: str, affected: Bools) -> None:
-        self._ledger.note(self._table.source, name, treatment, affected)
+        self._ledger.note(self.source, name, treatment, affected)
 
     def check(self) -> None:
         if self._faults:
             raise InputError(
-                f"{self._table.source}: some columns cannot be read.\n  "
+                f"{self.source}: some columns cannot be read.\n  "
                 + "\n  ".join(self._faults)
                 + "\nCorrect or empty those cells, or use the file as published."
             )
@@ -85,6 +88,26 @@ class Fields:
         codes = self.parse(name, lambda text: positions[text], "a known code")
         return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(np.int8), levels)
 
+    def labels(self, name: str, spelling: Callable[[str], str] = str) -> pd.Categorical:
+        """Free text, in order. Values that differ only in letter case or spacing are one."""
+        texts = self._texts(name)
+        spelled = pd.Series([spelling(" ".join(text.split())) for text in texts.categories], dtype=object)
+        folded = spelled.str.lower()
+        merged = pd.Categorical(spelled.groupby(folded).transform("min").mask(folded.isin(self._missing)))
+        return pd.Categorical.from_codes(merged.codes[texts.codes], merged.categories.astype(object))
+
+    def identifiers(self, name: str) -> pd.api.extensions.ExtensionArray:
+        """Text that differs in nearly every row, kept compactly and in upper case."""
+        texts = self._texts(name)
+        spelled = pd.Series(texts.categories, dtype="string[pyarrow]").str.upper()
+        return spelled.mask(spelled.str.lower().isin(self._missing)).array.take(texts.codes)
+
+    def share_refused(self, name: str, parser: Callable[[str], float]) -> float:
+        """Of the cells that are not missing."""
+        labels, codes = self._column(name)
+        values, refused = _parse_each(labels, parser, self._missing)
+        return float(refused[codes].sum() / max(1, (refused | ~np.isnan(values))[codes].sum()))
+
     def flag(self, name: str, yes: Collection[str], no: Collection[str]) -> pd.arrays.BooleanArray:
         labels, codes = self._column(name)
         states = np.array([1 if t in yes else 0 if t in no else 2 if t in self._missing else 3 for t in labels])
@@ -108,11 +131,14 @@ class Fields:
                 self._faults.append(f"{name}: {example!r} could be day or month first. Write YYYY-MM-DD.")
         return _as_dates(self.parse(name, parsers[int(support[1] > support[0])], "a date"))
 
-    def _column(self, name: str) -> tuple[list[str], np.ndarray]:
+    def _texts(self, name: str) -> pd.Categorical:
         if not self.has(name):
-            return [""], np.zeros(self.rows, np.int8)
-        column = self._table.columns[column_key(name)].array
-        return [label.lower() for label in column.categories], column.codes
+            return pd.Categorical.from_codes(np.zeros(self.rows, np.int8), [""])
+        return self._table.columns[column_key(name)].array
+
+    def _column(self, name: str) -> tuple[list[str], np.ndarray]:
+        texts = self._texts(name)
+        return [label.lower() for label in texts.categories], texts.codes
 
     def _doubt(self, name: str, doubted: Bools, what: str, tolerated: float) -> None:
         count = np.count_nonzero(doubted)
@@ -121,6 +147,14 @@ class Fields:
             shown = ", ".join(repr(text[:30]) for text in examples.index[:5])
             self._faults.append(f"{name}: {count:,} of {self.rows:,} values are {what}, such as {shown}.")
         self.note(name, f"{what}; read as missing", doubted)
+
+
+def single_table(path: Path, wanted: Collection[str], missing: Collection[str] = ()) -> tuple[Fields, Ledger]:
+    table, *others = read_tables(path, wanted)
+    if others:
+        raise InputError(f"{path.name}: it holds {len(others) + 1} tables. Give a file with one.")
+    ledger = table.open_ledger()
+    return Fields(table, ledger, missing), ledger
 
 
 def _parse_each(

@@ -9,15 +9,14 @@ import pandas as pd
 
 from core.errors import InputError
 from core.records import nypd_2003, nypd_2017
-from core.records.fields import Fields
+from core.records.fields import YES, Fields
 from core.records.ledger import Ledger
-from core.records.nypd_common import NULLS, YES
+from core.records.nypd_common import NULLS
 from core.records.repeats import each_stop_once
-from core.records.stops import CIRCUMSTANCES, StopRecords
+from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, StopRecords, refuse_part_simulated
 from core.records.table import TextTable, read_tables
 from core.run.parallel import SERIAL, Workers
 
-SIMULATED_COLUMN = "simulated"
 _FORMS = (nypd_2003, nypd_2017)
 _MIN_KNOWN_COLUMNS = 10
 _SMALL_NUMBERS = ("minute", "precinct", "age", "height", "weight", "observed_minutes")
@@ -35,12 +34,17 @@ class _Part:
 def read_nypd(paths: Iterable[str | Path], workers: Workers = SERIAL) -> StopRecords:
     """Read files of either form, as CSV, gz, zip or xlsx. A stop that is given twice is kept once."""
     files = workers.map(_read_file, [Path(path) for path in paths], "Reading files", threads=True)
-    parts = [part for file in files for part in file]
+    return _combine([part for file in files for part in file])
+
+
+def stops_of_tables(tables: Iterable[TextTable]) -> StopRecords:
+    return _combine([_read_table(table) for table in tables])
+
+
+def _combine(parts: list[_Part]) -> StopRecords:
     if not parts:
         raise InputError("No files were given. Name one or more of NYPD's yearly files.")
-    if len({part.simulated for part in parts}) > 1:
-        source = next(part.source for part in parts if part.simulated)
-        raise InputError(f"{source}: it is simulated, and other files are not. Give one kind only.")
+    refuse_part_simulated([part.source for part in parts], [part.simulated for part in parts])
     ledger = Ledger()
     for part in parts:
         ledger.extend(part.ledger)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.records import cells, nypd_common
-from core.records.fields import Fields
-from core.records.nypd_common import NO, YES, any_of
+from core.records.fields import NO, YES, Fields
+from core.records.nypd_common import any_of
 from core.records.stops import BUILDS, LOCATIONS, RACES, SETTINGS, SEXES, SUSPICIONS
 
 FORM = "NYPD's form of 2003-2016"

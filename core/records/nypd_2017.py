@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.records import cells, nypd_common
-from core.records.fields import Fields
-from core.records.nypd_common import NO, NULLS, YES, any_of
+from core.records.fields import NO, YES, Fields
+from core.records.nypd_common import NULLS, any_of
 from core.records.stops import BUILDS, LOCATIONS, RACES, SETTINGS, SEXES, SUSPICIONS
 
 FORM = "NYPD's form from 2017"

@@ -15,8 +15,6 @@ from geo.projection import NYC_EXTENT_FEET, feet_to_km
 # NYPD's export cuts values to the width of the column.
 NULLS = frozenset("(null)"[:length] for length in range(1, 7))
 BLANKS = MISSING | NULLS
-YES = frozenset({"y", "yes", "true", "1", "1.0"})
-NO = frozenset({"n", "no", "false", "0", "0.0"})
 DIGITS = frozenset({"1", "1.0", "0", "0.0"})
 LAST_PRECINCT = 123
 BUILD_CODES = {

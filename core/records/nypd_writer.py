@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from core.records.nypd import SIMULATED_COLUMN
 from core.records.nypd_2003 import CIRCUMSTANCE_COLUMNS, CPW, DRUG_CRIMES, FLAG_COLUMNS
+from core.records.stops import SIMULATED_COLUMN
 from geo.projection import KM_PER_SURVEY_FOOT
 
 _HEADER = """year pct ser_num datestop timestop recstat inout trhsloc perobs crimsusp perstop typeofid explnstp

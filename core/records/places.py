@@ -7,10 +7,9 @@ import pandas as pd
 
 from core.errors import InputError
 from core.records import cells, nypd_common
-from core.records.fields import Fields
+from core.records.fields import NO, YES, single_table
 from core.records.ledger import Ledger
-from core.records.nypd_common import NO, NULLS, YES
-from core.records.table import read_tables
+from core.records.nypd_common import NULLS
 
 _MURDER, _X, _Y = "STATISTICAL_MURDER_FLAG", "X_COORD_CD", "Y_COORD_CD"
 # The 2020 Census's table P2, or plain names.
@@ -19,7 +18,7 @@ _RESIDENTS = {"total": "P2_001N", "black": "P2_006N", "hispanic": "P2_002N", "wh
 
 def read_homicides(path: Path) -> tuple[pd.DataFrame, Ledger]:
     """`x_km` and `y_km` from NYPD's shooting records. Without their murder flag, every row is a homicide."""
-    fields, ledger = _single_table(path, [_MURDER, _X, _Y])
+    fields, ledger = single_table(path, [_MURDER, _X, _Y], NULLS)
     fields.require([_X, _Y], "NYPD's shooting records")
     points = pd.DataFrame(nypd_common.coordinates(fields, _X, _Y))
     points["murder"] = fields.flag(_MURDER, YES, NO) if fields.has(_MURDER) else True
@@ -31,11 +30,11 @@ def read_homicides(path: Path) -> tuple[pd.DataFrame, Ledger]:
 
 def read_residents(path: Path) -> tuple[pd.DataFrame, Ledger]:
     """Residents by precinct: `total`, `black`, `hispanic` and `white`."""
-    fields, ledger = _single_table(path, ["precinct", *_RESIDENTS, *_RESIDENTS.values()])
+    fields, ledger = single_table(path, ["precinct", *_RESIDENTS, *_RESIDENTS.values()], NULLS)
     columns = {name: fields.first_of(census, name) for name, census in _RESIDENTS.items()}
     fields.require(["precinct", *columns.values()], "a table of residents by precinct")
     residents = pd.DataFrame(
-        {name: fields.parse(column, _people, "a whole number") for name, column in columns.items()}
+        {name: fields.parse(column, cells.people, "a whole number") for name, column in columns.items()}
     )
     residents["precinct"] = nypd_common.precinct(fields, "precinct")
     fields.check()
@@ -45,19 +44,3 @@ def read_residents(path: Path) -> tuple[pd.DataFrame, Ledger]:
     if np.any(residents[["black", "hispanic", "white"]].sum(axis=1) > residents["total"]):
         raise InputError(f"{path.name}: the groups add to more than the total. Count Hispanic residents only once.")
     return residents.astype(int).set_index("precinct"), ledger
-
-
-def _people(text: str) -> float:
-    # In 12.345 people, the point can only group thousands.
-    count = cells.number(text.replace(".", "") if text[-4:-3] == "." else text)
-    if count < 0 or not count.is_integer():
-        raise ValueError(text)
-    return count
-
-
-def _single_table(path: Path, wanted: list[str]) -> tuple[Fields, Ledger]:
-    table, *others = read_tables(path, wanted)
-    if others:
-        raise InputError(f"{path.name}: it holds {len(others) + 1} tables. Give a file with one.")
-    ledger = table.open_ledger()
-    return Fields(table, ledger, NULLS), ledger

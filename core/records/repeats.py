@@ -14,8 +14,8 @@ def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger
     A serial number identifies a stop within its `series`. Two people stopped together can match in every
     other field, so rows without one are repeats only across files. Column `source` indexes `sources`.
     """
-    serial, serials = pd.factorize(stops["serial"].fillna(-1), sort=True)
-    key = series * len(serials) + serial
+    serial, serials = pd.factorize(stops["serial"], sort=True)
+    key = series * (len(serials) + 1) + serial + 1
     shared_key = pd.Series(key).duplicated(keep=False).to_numpy()
     rivals = stops[shared_key]
     content = np.zeros(len(stops), np.uint64)
@@ -46,8 +46,9 @@ def _refuse_rival_versions(rivals: pd.DataFrame, sources: list[str]) -> None:
     if len(disputed):
         example = versions[versions["key"] == disputed["key"].iloc[0]]
         names = " and ".join(sources[source] for source in example["source"].unique())
+        serial, year = str(example["serial"].iloc[0]).removesuffix(".0"), example["year"].iloc[0]
         raise InputError(
             f"{names} give different details under the same serial number for {disputed['key'].nunique():,} "
-            f"stops, such as number {example['serial'].iloc[0]:.0f} of {example['year'].iloc[0]}. "
+            f"stops, such as number {serial} of {year:.0f}. "
             "They look like two versions of one year. Give only one of them."
         )

@@ -1,12 +1,15 @@
 """The stop table: the names that the rest of Plainview knows, whatever the agency calls them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 
+from core.errors import InputError
 from core.records.ledger import Ledger
 
+SIMULATED_COLUMN = "simulated"
 RACES = ("black", "hispanic", "white", "asian", "other", "unknown")
 SEXES = ("male", "female")
 BUILDS = ("heavy", "medium", "muscular", "thin")
@@ -55,3 +58,26 @@ class StopRecords:
     ledger: Ledger
     forms: Mapping[int, str]
     simulated: bool
+
+
+@dataclass(frozen=True)
+class SearchRecords:
+    """One row a person, with `agency`, `race`, `searched`, `found`, the `covariates` and the search `bases`.
+
+    Rows of one `unit` are never split between training and scoring. `cluster`, if present, is what is resampled.
+    `offence` names the covariate that says what the stop was for.
+    """
+
+    stops: pd.DataFrame
+    covariates: tuple[str, ...]
+    bases: tuple[str, ...]
+    offence: str | None
+    kind: Literal["california", "nypd", "named"]
+    ledger: Ledger
+    simulated: bool
+
+
+def refuse_part_simulated(sources: Sequence[str], simulated: list[bool]) -> None:
+    if len(set(simulated)) > 1:
+        source = sources[simulated.index(True)]
+        raise InputError(f"{source}: it is simulated, and other files are not. Give one kind only.")

@@ -87,6 +87,17 @@ def read_tables(path: Path, wanted: Collection[str]) -> list[TextTable]:
         ) from error
 
 
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One below another. Where a column's categories differ, it gets all of them, in order."""
+    kinds = {}
+    for name in frames[0].select_dtypes("category"):
+        if any(frame[name].dtype != frames[0][name].dtype for frame in frames):
+            kinds[name] = pd.CategoricalDtype(
+                sorted({level for frame in frames for level in frame[name].cat.categories})
+            )
+    return pd.concat([frame.astype(kinds) for frame in frames], ignore_index=True)
+
+
 def _holds_table(name: str) -> bool:
     resource_fork = Path(name).name.startswith("._")
     return name.lower().endswith((".csv", ".tsv", ".gz", *_WORKBOOKS)) and not resource_fork

@@ -7,6 +7,7 @@ from core.arrays import Floats
 from core.report.estimates import Estimate
 
 Numbers = Sequence[float]
+STYLES = 5
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from core.arrays import Ints
 from core.uncertainty import Interval
 
-Status = Literal["suppressed", "too_few", "not_recorded"]
+Status = Literal["suppressed", "too_few", "not_recorded", "unbounded"]
 FORMAT = 1
 _DIGITS = 10
 
@@ -102,6 +102,21 @@ class Estimates:
         """Every estimate of `id` that is split by just these names, at the `fixed` levels."""
         names, levels = {*varying, *fixed}, _key(id, fixed)[1]
         return [e for (name, by), e in self._by_key.items() if name == id and levels <= by and set(e.by) == names]
+
+    def include(self, others: "Estimates", **by: str) -> None:
+        """Add all of `others`, each also at these levels."""
+        for estimate in others:
+            placed = replace(estimate, by={**by, **estimate.by})
+            self._by_key[_key(placed.id, placed.by)] = placed
+
+    def split_by(self, name: str) -> dict[str, "Estimates"]:
+        """For each level of `name`, its estimates without that name."""
+        parts: dict[str, list[Estimate]] = {}
+        for estimate in self:
+            by = dict(estimate.by)
+            if name in by:
+                parts.setdefault(by.pop(name), []).append(replace(estimate, by=by))
+        return {level: Estimates(part) for level, part in parts.items()}
 
     def to_json(self, study: str, simulated: bool) -> bytes:
         head = json.dumps({"format": FORMAT, "study": study, "simulated": simulated})[:-1]

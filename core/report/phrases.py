@@ -7,7 +7,17 @@ from itertools import groupby
 from core.report.estimates import Estimate
 
 Style = Callable[[float], str]
-ABSENT = {"suppressed": "hidden", "too_few": "too few to estimate", "not_recorded": "not recorded"}
+ABSENT = {
+    "suppressed": "hidden",
+    "too_few": "too few to estimate",
+    "not_recorded": "not recorded",
+    "unbounded": "no bound",
+}
+POINTS = " percentage points"
+WHERE_NUMBERS_ARE = (
+    "Every number is in results.json or the tables folder. manifest.json holds the options, the seed, the software "
+    "versions and the hash of each input. This report gives statistical findings and no legal conclusion."
+)
 
 
 def percent(share: float) -> str:
@@ -71,3 +81,13 @@ def label(name: str) -> str:
 
 def race_in_sentence(race: str) -> str:
     return race if race in ("white", "other", "unknown") else label(race)
+
+
+def suppression_explained(min_cell: int) -> str:
+    if min_cell <= 1:
+        return "Small cells are not hidden in this run. They may identify people, so check before sharing it."
+    return (
+        f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made "
+        "from it and any other from which subtraction would reveal it. Hidden, too few to estimate, not recorded and "
+        "zero are four different things."
+    )

@@ -34,6 +34,16 @@ def load_published(text: str) -> list[Published]:
     return [Published(place=place, **number) for place, numbers in tomllib.loads(text).items() for number in numbers]
 
 
+def footing_explained(footing: Footing, how_to_test: str) -> str:
+    if footing == "same":
+        return "This run used the paper's years and recipe. A number is reproduced if it lies within its tolerance."
+    return {
+        "other method": "This run used the paper's years but not its recipe, so it gives no verdict.",
+        "other data": "This run did not use the paper's records, so it neither confirms nor refutes the paper.",
+        "simulated": "This run used simulated data, so any likeness to the paper's numbers confirms nothing.",
+    }[footing] + f" {how_to_test}"
+
+
 def replication_table(published: Sequence[Published], results: Estimates, footing: Footing) -> Table:
     rows: list[Row] = []
     for number in published:

@@ -18,8 +18,14 @@ _IN_SPAN = 1e-5  # of squared length, which is in stops; rounding error stays fa
 
 
 def suppress(estimates: Estimates, min_cell: int) -> Estimates:
-    """Counts from 1 to `min_cell` - 1 are small. Nothing is hidden when `min_cell` is 0."""
-    hidden = cells_to_hide(list(dict.fromkeys(c for estimate in estimates for c in estimate.cells)), min_cell)
+    """Counts from 1 to `min_cell` - 1 are small. Nothing is hidden when `min_cell` is 0.
+
+    Agencies share no stops, and no cell may span two, so each is dealt with apart.
+    """
+    cells: dict[str | None, dict[Cell, None]] = {}
+    for estimate in estimates:
+        cells.setdefault(estimate.by.get("agency"), {}).update(dict.fromkeys(estimate.cells))
+    hidden = {cell for own in cells.values() for cell in cells_to_hide(list(own), min_cell)}
     return Estimates(e.hidden() if hidden.intersection(e.cells) else e for e in estimates)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import math
+import string
 from typing import Any
 
 import matplotlib
@@ -46,7 +47,7 @@ def figure_svg(figure: Figure, simulated: bool) -> bytes:
         canvas = matplotlib.figure.Figure(figsize=size, layout="constrained")
         for number, panel in enumerate(figure.panels):
             axes = canvas.add_subplot(rows, columns, number + 1)
-            axes.set_title(f"({'abcdefgh'[number]}) {panel.title}" if columns > 1 else panel.title)
+            axes.set_title(f"({string.ascii_lowercase[number % 26]}) {panel.title}" if columns > 1 else panel.title)
             if isinstance(panel, Map):
                 _draw_map(axes, panel)
             else:

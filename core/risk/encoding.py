@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from core.arrays import Bools
+from core.arrays import Bools, Floats, Ints
 
 _PRIOR_ROWS = 20
 
@@ -85,10 +85,16 @@ class Encoding:
         return sparse.csr_array((values.T[stored].astype(float), positions.T[stored], ends), (len(frame), start))
 
 
+def shrunken_rates(codes: Ints, hits: Bools, levels: int) -> Floats:
+    """Each level's hit rate, pulled toward the overall one."""
+    count = partial(np.bincount, codes, minlength=levels)
+    return (count(hits) + _PRIOR_ROWS * hits.mean()) / (count() + _PRIOR_ROWS)
+
+
 def _levels(column: pd.Series, hits: Bools | None) -> tuple[object, ...]:
-    count = partial(np.bincount, column.cat.codes.to_numpy(int) + 1, minlength=len(column.cat.categories) + 1)
-    rows = count()[1:]
-    order = np.arange(len(rows))
+    codes, levels = column.cat.codes.to_numpy(int) + 1, len(column.cat.categories) + 1
+    present = np.bincount(codes, minlength=levels)[1:] > 0
+    order = np.arange(len(present))
     if hits is not None:
-        order = np.argsort((count(hits)[1:] + _PRIOR_ROWS * hits.mean()) / (rows + _PRIOR_ROWS), kind="stable")
-    return tuple(column.cat.categories[order[rows[order] > 0]])
+        order = np.argsort(shrunken_rates(codes, hits, levels)[1:], kind="stable")
+    return tuple(column.cat.categories[order[present[order]]])

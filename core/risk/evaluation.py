@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints
 from core.uncertainty import Interval, jackknife_margin, mean_interval, sampling_units
 
 MIN_EVENTS = 10
+MIN_TRAINING_HITS = 30
 _EDGE = 1e-6
 
 

@@ -12,14 +12,13 @@ from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.risk.covariates import LOCAL_RATE
 from core.risk.ensemble import Ensemble, fit_ensemble
+from core.risk.evaluation import MIN_TRAINING_HITS
 from core.risk.folds import FOLDS
 from core.risk.local_rate import local_hit_rate
 from core.risk.models import RiskModel
 from core.risk.recipes import Recipe
 from core.run.parallel import SERIAL, Workers
 from core.run.seeds import child_seed
-
-MIN_TRAINING_HITS = 30
 
 
 @dataclass(frozen=True)

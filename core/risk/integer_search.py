@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from core.arrays import Bools, Floats, Ints
 from core.risk.models import PRIOR_VARIANCE
@@ -55,8 +54,7 @@ def search_integer_rule(data: RuleData) -> ScoringRule:
     curvature = own - shared @ np.linalg.solve(places, shared.T)
     best = fit.coefficients[:size]
     points = best_integer_points(curvature, curvature @ best - fit.gradient[:size], best, np.log(len(data.hits)) / 2)
-    refit = data.fit(sparse.csr_array((data.ticks @ points)[:, None]), 1 / PRIOR_VARIANCE).coefficients
-    return data.rule(points, float(refit[0]), refit[1:]) if refit[0] > 0 else data.rule(0 * points, 1.0, refit[1:])
+    return data.rule_with(points)
 
 
 def best_integer_points(curvature: Floats, pull: Floats, coefficients: Floats, item_cost: float) -> Floats:

@@ -42,6 +42,11 @@ def recovery_curve(score: ArrayLike, hits: ArrayLike, weights: Floats | None = N
     )
 
 
+def expected_recovery_curve(score: Floats, risk: Floats) -> RecoveryCurve:
+    """Where outcomes are unknown, each stop is part hit and part miss."""
+    return recovery_curve(np.tile(score, 2), np.arange(2 * len(risk)) < len(risk), np.r_[risk, 1 - risk])
+
+
 def recovery_intervals(
     score: Floats,
     hits: Bools,

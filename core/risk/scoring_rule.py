@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from core.arrays import Bools, Floats
+from core.risk.models import PRIOR_VARIANCE
 from core.risk.signed_logit import LogitFit, fit_signed_logit
 
 _TIE_DECIMALS = 9
@@ -78,6 +79,11 @@ class RuleData:
         penalty = area_penalty * (past_intercept > 0)
         return fit_signed_logit(x, self.hits, past_intercept < 0, penalty=penalty, start=start)
 
+    def rule_with(self, points: Floats) -> ScoringRule:
+        """These points, with what a point is worth fitted, and the area effects shrunk to their mean."""
+        refit = self.fit(sparse.csr_array((self.ticks @ points)[:, None]), 1 / PRIOR_VARIANCE).coefficients
+        return self.rule(points, float(refit[0]), refit[1:]) if refit[0] > 0 else self.rule(0 * points, 1.0, refit[1:])
+
     def rule(self, points: Floats, scale: float, place_coefficients: Floats) -> ScoringRule:
         intercept, start, effects = place_coefficients[0], 1, {}
         for name, indicators in self.indicators.items():
@@ -91,10 +97,16 @@ class RuleData:
         return ScoringRule(pd.Series(points, self.tick_rates.index), scale, float(intercept), effects, self.tick_rates)
 
 
-def fit_reduced_model(data: RuleData) -> ScoringRule:
+def fit_reduced_model(data: RuleData, area_penalty: float = 0.0) -> ScoringRule:
     """Equation 3: maximum likelihood for the items, each held at or above 0, and for the areas."""
-    points, places = np.split(data.fit(data.ticks).coefficients, [data.ticks.shape[1]])
+    points, places = np.split(data.fit(data.ticks, area_penalty).coefficients, [data.ticks.shape[1]])
     return data.rule(points, 1.0, places)
+
+
+def fit_scaled_rule(data: RuleData, multiplier: float) -> ScoringRule:
+    """Grossman, Nyarko and Goel's simple rule: the coefficients are multiplied and rounded, and the rest refitted."""
+    reduced = fit_reduced_model(data, 1 / PRIOR_VARIANCE)
+    return data.rule_with(replace(reduced, scale=multiplier).rounded().points.to_numpy())
 
 
 def _indicators(column: pd.Series) -> sparse.csr_array:

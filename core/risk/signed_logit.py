@@ -86,7 +86,7 @@ def _half_gram(ends: Ints, columns: Ints, values: Floats, weights: Floats, size:
 
 def fit_ridge_logit(x: sparse.csr_array, hits: ArrayLike, prior_variance: float) -> tuple[float, Floats]:
     """The intercept, which is not penalised, and the slopes, each with a normal prior around 0."""
-    b = _fit_ridge(_with_ones(x), hits, prior_variance).coefficients
+    b = fit_ridge(with_intercept(x), hits, prior_variance).coefficients
     return float(b[0]), b[1:]
 
 
@@ -98,8 +98,8 @@ def ridge_logits_without_each(
     Unlike random folds, this depends on no seed, and each fit keeps nearly all the rows.
     """
     order = np.argsort(units, kind="stable")
-    x, hits, ends = _with_ones(x[order]), hits[order], np.searchsorted(units[order], np.arange(last_unit + 2))
-    fit = _fit_ridge(x, hits, prior_variance)
+    x, hits, ends = with_intercept(x[order]), hits[order], np.searchsorted(units[order], np.arange(last_unit + 2))
+    fit = fit_ridge(x, hits, prior_variance)
     p, without = expit(x @ fit.coefficients), np.tile(fit.coefficients, (last_unit + 1, 1))
     for unit in np.flatnonzero(np.diff(ends)):
         rows = slice(ends[unit], ends[unit + 1])
@@ -109,11 +109,12 @@ def ridge_logits_without_each(
     return fit.coefficients, without
 
 
-def _with_ones(x: sparse.csr_array) -> sparse.csr_array:
+def with_intercept(x: sparse.csr_array) -> sparse.csr_array:
     return sparse.hstack([sparse.csr_array(np.ones((x.shape[0], 1))), x], format="csr")
 
 
-def _fit_ridge(with_ones: sparse.csr_array, hits: ArrayLike, prior_variance: float | Floats) -> LogitFit:
+def fit_ridge(with_ones: sparse.csr_array, hits: ArrayLike, prior_variance: float | Floats) -> LogitFit:
+    """The first column is the intercept's."""
     slopes = np.zeros(with_ones.shape[1] - 1)
     start = np.r_[logit(np.mean(np.asarray(hits))), slopes]
     return fit_signed_logit(with_ones, hits, False, penalty=np.r_[0, slopes + 1 / prior_variance], start=start)

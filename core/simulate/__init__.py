@@ -1,5 +1,6 @@
 """Records with a known truth."""
 
 from core.simulate.city import City
+from core.simulate.departments import Department
 
-__all__ = ["City"]
+__all__ = ["City", "Department"]

@@ -1,12 +1,10 @@
 """Where the records come from: the user's files, NYPD's downloads or the simulated city."""
 
-import glob
 import re
 import tempfile
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import platformdirs
@@ -20,9 +18,8 @@ from core.run.download import download
 from core.run.manifest import describe_input
 from core.run.parallel import Workers
 from core.simulate import City
+from studies._shared.files import Inputs, describe_stop_files, expand
 from studies.stop_frisk.options import Options, parse_years
-
-Inputs = list[dict[str, Any]]
 
 
 @dataclass
@@ -43,9 +40,9 @@ def load_records(options: Options, workers: Workers) -> tuple[StopRecords, Input
         with tempfile.TemporaryDirectory() as scratch:
             return read_nypd(city.write(Path(scratch)), workers), []
     addresses = _download_years(options, workers)
-    paths = [*(match for path in options.files for match in _expand(path)), *addresses]
+    paths = [*expand(options.files), *addresses]
     records = read_nypd(paths, workers)
-    inputs = workers.map(partial(describe_input, role="stops"), paths, "Hashing files", threads=True)
+    inputs = describe_stop_files(paths, workers)
     for entry, path in zip(inputs, paths, strict=True):
         entry |= {"address": addresses[path]} if path in addresses else {}
     return records, inputs
@@ -82,8 +79,3 @@ def _download_years(options: Options, workers: Workers) -> dict[Path, str]:
         ): address
         for year, address in addresses.items()
     }
-
-
-def _expand(path: Path) -> list[Path]:
-    """Windows shells and configs pass wildcards on as they are."""
-    return [path] if path.exists() else sorted(map(Path, glob.glob(str(path)))) or [path]  # noqa: PTH207

@@ -2,7 +2,7 @@
 
 from core.report.document import Block, Column, Paragraph, Section, Table
 from core.report.ledger_tables import ledger_table, notes_table
-from core.report.phrases import label, listed, year_ranges
+from core.report.phrases import WHERE_NUMBERS_ARE, label, listed, suppression_explained, year_ranges
 from core.uncertainty import MIN_CLUSTERS
 from studies.stop_frisk.sections.context import Context
 
@@ -37,9 +37,8 @@ def methods(context: Context) -> Section:
         _model(context),
         _local_rates(context),
         _intervals(context),
-        _suppression(context.options.min_cell),
-        "Every number is in results.json or the tables folder. manifest.json holds the options, the seed, the software "
-        "versions and the hash of each input. This report gives statistical findings and no legal conclusion.",
+        suppression_explained(context.options.min_cell),
+        WHERE_NUMBERS_ARE,
     ]
     return Section("Methods", [Paragraph(text) for text in paragraphs])
 
@@ -84,13 +83,3 @@ def _intervals(context: Context) -> str:
         "do not identify officers."
     )
     return f"Intervals are 95% confidence intervals, not corrected for their number. {clusters} {context.model_error}"
-
-
-def _suppression(min_cell: int) -> str:
-    if min_cell <= 1:
-        return "Small cells are not hidden in this run. They may identify people, so check before sharing it."
-    return (
-        f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made "
-        "from it and any other from which subtraction would reveal it. Hidden, too few to estimate, not recorded and "
-        "zero are four different things."
-    )

@@ -3,6 +3,7 @@
 from core.report.document import Block, Caveat, Finding, Section
 from core.report.estimates import Estimate, Estimates
 from core.report.phrases import (
+    POINTS,
     counts,
     decimal,
     listed,
@@ -16,8 +17,6 @@ from core.report.phrases import (
 from studies.stop_frisk.sections.context import Context
 from studies.stop_frisk.sections.race import failed_overlap
 from studies.stop_frisk.steps.scoring import COMPARED, MAIN_RACES
-
-POINTS = " percentage points"
 
 
 def section(context: Context, results: Estimates) -> Section:

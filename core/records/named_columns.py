@@ -1,0 +1,154 @@
+"""Any table of decisions, read by the names that the user gives its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.records import cells
+from core.records.fields import MAX_UNREADABLE, NO, YES, Fields
+from core.records.ledger import Ledger
+from core.records.stops import SIMULATED_COLUMN, SearchRecords
+from core.records.table import TextTable, column_key, read_tables, stacked
+
+MAX_GROUPS, MAX_LEVELS = 12, 10_000
+_OWN_NAMES = frozenset(
+    {
+        "agency",
+        "race",
+        "searched",
+        "found",
+        "unit",
+        "cluster",
+        "hit",
+        "row",
+        "predicted",
+        "first",
+        "drawn",
+        "risk",
+        "person",
+    }
+)
+
+
+@dataclass(frozen=True)
+class NamedColumns:
+    """`categories` are covariates whose numbers are codes. `bases` are recorded only for those who were searched."""
+
+    group: str
+    decision: str
+    outcome: str
+    covariates: Sequence[str]
+    categories: Sequence[str] = ()
+    bases: Sequence[str] = ()
+    offence: str | None = None
+    agency: str | None = None
+    officer: str | None = None
+
+    @property
+    def predictors(self) -> list[str]:
+        """Each once. The group is always one, so it is not listed."""
+        named = [*self.covariates, *self.categories, *self.bases, *filter(None, [self.offence])]
+        return [
+            name for key, name in {column_key(name): name for name in named}.items() if key != column_key(self.group)
+        ]
+
+
+def read_named(paths: Sequence[Path], named: NamedColumns) -> SearchRecords:
+    if leaked := [n for n in named.predictors if column_key(n) in map(column_key, (named.decision, named.outcome))]:
+        raise InputError(f"--covariates: {leaked[0]} is the decision or the outcome. Give only what was known before.")
+    wanted = [
+        named.group,
+        named.decision,
+        named.outcome,
+        *named.predictors,
+        *filter(None, [named.agency, named.officer]),
+    ]
+    table, ledger = _one_table([t for path in paths for t in read_tables(path, [*wanted, SIMULATED_COLUMN])], wanted)
+    fields = Fields(table, ledger)
+    codes = {column_key(name) for name in (*named.categories, named.offence or "")}
+    renamed = {name: f"{name} (column)" if name in _OWN_NAMES else name for name in named.predictors}
+    stops = pd.DataFrame(
+        {
+            "agency": fields.labels(named.agency) if named.agency else pd.Categorical(["All stops"] * fields.rows),
+            "race": fields.labels(named.group, str.lower),
+            "searched": fields.flag(named.decision, YES | {"t"}, NO | {"f"}),
+            "found": fields.flag(named.outcome, YES | {"t"}, NO | {"f"}),
+            **{new: _covariate(fields, name, column_key(name) in codes) for name, new in renamed.items()},
+            **({"cluster": fields.labels(named.officer, str.lower)} if named.officer else {}),
+        }
+    )
+    fields.check()
+    groups = stops["race"].cat.categories
+    if len(groups) > MAX_GROUPS:
+        raise InputError(
+            f"{table.source}: {named.group} has {len(groups):,} values. Merge them into {MAX_GROUPS} groups or fewer."
+        )
+    stops["race"] = stops["race"].cat.set_categories(groups.union(["unknown"])).fillna("unknown")
+    stops = ledger.exclude(stops.assign(row=np.arange(len(stops)) + 1), stops["agency"].isna(), "No agency")
+    # In an order of their own, so that results do not depend on the file's.
+    stops = stops.sort_values(list(stops.columns), ignore_index=True)
+    stops["unit"] = np.arange(len(stops))
+    if named.officer:
+        fields.note(named.officer, "missing; those stops count as one officer's", stops["cluster"].isna())
+        stops["cluster"] = stops["cluster"].cat.codes.astype(np.intp) + 1
+    role = {column_key(name): new for name, new in renamed.items()}
+    declared = {role.get(column_key(name)) for name in named.bases}
+    bases = tuple(name for name in renamed.values() if name in declared or _only_for_the_searched(stops, name))
+    covariates = ("race", *(name for name in renamed.values() if name not in bases))
+    simulated = bool(fields.matches(SIMULATED_COLUMN, YES).any())
+    return SearchRecords(
+        stops, covariates, bases, role.get(column_key(named.offence or "")), "named", ledger, simulated
+    )
+
+
+def _one_table(tables: list[TextTable], wanted: list[str]) -> tuple[TextTable, Ledger]:
+    """Rows have no identity here, so only a whole table can be a repeat."""
+    ledger = Ledger()
+    distinct: dict[int, pd.DataFrame] = {}
+    for table in tables:
+        if absent := [name for name in wanted if column_key(name) not in table.columns]:
+            raise InputError(f"{table.source}: it has no column {', '.join(absent)}. Check the names that you gave.")
+        ledger.extend(table.open_ledger())
+        columns = table.columns.reindex(columns=sorted(map(column_key, {*wanted, SIMULATED_COLUMN})), fill_value="")
+        columns = columns.loc[:, ~columns.columns.duplicated()].astype("category")
+        content = int(pd.util.hash_pandas_object(columns, index=False).to_numpy().sum())
+        if content in distinct:
+            ledger.record(f"Repeats in {table.source} of a table already read", -len(columns))
+        distinct.setdefault(content, columns)
+    source = ", ".join(table.source for table in tables)
+    return replace(tables[0], source=source, columns=stacked(list(distinct.values()))), ledger
+
+
+def _covariate(fields: Fields, name: str, is_code: bool) -> Any:
+    """Yes or no, a number, or else a category."""
+    labels = fields.labels(name, str.lower)
+    texts = labels.categories
+    if not is_code and texts.isin(YES | NO).all():
+        return fields.flag(name, YES, NO)
+    # One value such as 0,5 shows that the column's commas are decimal, even in 1,234.
+    decimal_comma = texts.str.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|0,\d+)").any()
+
+    def number(text: str) -> float:
+        value = float(text.replace(".", "").replace(",", ".")) if decimal_comma else cells.number(text)
+        if not np.isfinite(value):
+            raise ValueError(text)
+        return value
+
+    if not is_code and fields.share_refused(name, number) <= MAX_UNREADABLE:
+        return fields.parse(name, number, "a number")
+    if len(texts) > MAX_LEVELS:
+        raise InputError(
+            f"{fields.source}: {name} has {len(texts):,} different values, and a category may have {MAX_LEVELS:,}. "
+            "Leave it out, or group its values."
+        )
+    return labels
+
+
+def _only_for_the_searched(stops: pd.DataFrame, name: str) -> bool:
+    unsearched = stops.loc[~stops["searched"].fillna(True), name]
+    return bool(unsearched.nunique(dropna=False) == 1 < stops[name].nunique(dropna=False))

@@ -1,0 +1,25 @@
+"""The report's outline."""
+
+from core.report.document import Document
+from core.report.estimates import Estimates
+from studies.risk_adjusted.sections import agency, data_and_methods, findings, overview, replication
+from studies.risk_adjusted.sections.context import Context
+
+
+def compose(context: Context, results: Estimates) -> Document:
+    agencies = results.split_by("agency")
+    stops = sum(own.get("stops").interval.value for own in agencies.values())
+    where = next(iter(agencies)) if len(agencies) == 1 else f"{len(agencies)} agencies"
+    return Document(
+        title="Who is searched, among people at equal risk",
+        subtitle=f"{where}: {stops:,.0f} stops{context.period}. {context.meaning}",
+        simulated=context.simulated,
+        sections=[
+            findings.section(context, agencies),
+            *([overview.section(context, agencies)] if len(agencies) > 1 else []),
+            *(agency.section(context, name, own, number) for number, (name, own) in enumerate(agencies.items(), 1)),
+            replication.section(context, agencies),
+            data_and_methods.records(context, results),
+            data_and_methods.methods(context),
+        ],
+    )

@@ -1,0 +1,1 @@
+"""The report, one section a file. They see estimates only after suppression."""

@@ -1,0 +1,84 @@
+"""Where the records and the residents come from."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from core.errors import InputError
+from core.records import Ledger, StopRecords
+from core.records.jurisdictions import read_jurisdictions
+from core.records.named_columns import NamedColumns, read_named
+from core.records.searches import read_searches
+from core.records.stops import SearchRecords
+from core.risk.covariates import pre_stop_covariates
+from core.risk.folds import day_numbers
+from core.run.parallel import Workers
+from core.simulate.departments import write_departments
+from studies._shared.files import Inputs, describe_stop_files, expand
+from studies.risk_adjusted.options import Options, split
+
+
+def load_records(options: Options, workers: Workers) -> tuple[SearchRecords, Inputs]:
+    if not options.files:
+        workers.progress("No files were given, so this run uses simulated departments.", 0, 0)
+        size = (options.simulated_agencies, options.simulated_stops, options.simulated_disparity)
+        with tempfile.TemporaryDirectory() as scratch:
+            return _read(write_departments(Path(scratch), *size, options.seed), options, workers), []
+    paths = expand(options.files)
+    return _read(paths, options, workers), describe_stop_files(paths, workers)
+
+
+def load_residents(
+    options: Options, agencies: Sequence[str], groups: Sequence[str]
+) -> tuple[dict[str, dict[str, float]], Ledger | None]:
+    """Each agency's residents by group. A name is matched exactly or not at all."""
+    if not options.population:
+        return {}, None
+    table, ledger = read_jurisdictions(options.population, groups, options.reference)
+    places = {agency.lower(): agency.lower() for agency in agencies}
+    for entry in split(options.jurisdiction, ";"):
+        agency, _, place = (" ".join(part.lower().split()) for part in entry.rpartition("="))
+        agency = agency or (agencies[0].lower() if len(agencies) == 1 else "")
+        if agency not in places or place not in table.index:
+            raise InputError(
+                f"--jurisdiction: {entry!r} must be an agency of this run, such as {agencies[0]!r}, then =, then a "
+                f"place in {options.population.name}."
+            )
+        places[agency] = place
+    matched = {agency: places[agency.lower()] for agency in agencies if places[agency.lower()] in table.index}
+    if not matched:
+        raise InputError(
+            f"{options.population.name}: no row is named for an agency of this run, such as {agencies[0]!r}. "
+            "Rename the rows, or say which is whose with --jurisdiction."
+        )
+    ledger.exclude(table, ~table.index.isin(matched.values()), "Places of no agency in this run")
+    return {agency: table.loc[place].to_dict() for agency, place in matched.items()}, ledger
+
+
+def _read(paths: Sequence[Path], options: Options, workers: Workers) -> SearchRecords:
+    if options.group and options.decision and options.outcome:
+        lists = (split(text) for text in (options.covariates, options.categories, options.search_bases))
+        covariates, categories, bases = lists
+        roles = (options.offence, options.agency_column, options.officer)
+        return read_named(
+            paths, NamedColumns(options.group, options.decision, options.outcome, covariates, categories, bases, *roles)
+        )
+    records = read_searches(paths, workers)
+    return _frisks(records) if isinstance(records, StopRecords) else records
+
+
+def _frisks(records: StopRecords) -> SearchRecords:
+    """The decision is a frisk, and its outcome a weapon."""
+    stops = records.stops
+    covariates = pre_stop_covariates(stops).assign(suspected=stops["suspected"], year=stops["year"])
+    frisks = covariates.assign(
+        agency="NYPD",
+        serial=stops["serial"].astype("Int64"),
+        searched=stops["frisked"],
+        found=stops["weapon_found"],
+        unit=day_numbers(stops),
+        cluster=stops["precinct"].fillna(0).astype(np.intp),
+    ).astype({"agency": "category"})
+    return SearchRecords(frisks, tuple(covariates), (), "suspected", "nypd", records.ledger, records.simulated)

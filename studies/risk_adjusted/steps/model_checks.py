@@ -1,0 +1,85 @@
+"""Figures A6 to A10 and A17: whether a risk model ranks well, is calibrated, and is what searches follow."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from core.arrays import Floats
+from core.disparity.rates import rate_difference
+from core.report.estimates import Estimates
+from core.report.groups import Group
+from core.risk.cross_fitted import CrossFittedForest
+from core.risk.evaluation import auc
+from core.risk.signed_logit import fit_signed_logit
+from core.run.seeds import child_seed
+from core.uncertainty import Interval, Z
+from studies.risk_adjusted.steps.fitting import Fit, Modelled
+from studies.risk_adjusted.steps.rates import searches
+
+PERCENTILES = (5, 10, 25, 40, 50, 60, 75, 90, 95)
+_MIN_STOPS_BEYOND = 10
+
+
+def accuracy(results: Estimates, agency: Modelled, fit: Fit) -> pd.Series:
+    """Gives each covariate's importance. The AUC is of the scores before calibration, which saw no held-out stop."""
+    decisions, forest = fit.adjusted.decisions, fit.adjusted.scorer
+    assert isinstance(forest, CrossFittedForest)
+    known = decisions.known
+    area = auc(forest.score[known], decisions.found[known], fit.people["cluster"].to_numpy()[known])
+    results.add("auc", {}, area, int(known.sum()))
+    results.add("mean_risk", {}, fit.adjusted.risk.mean())
+    importance = forest.importance(child_seed(agency.seed, "importance")).sort_values(ascending=False, kind="stable")
+    for covariate, fall in importance.items():
+        results.add("importance", {"covariate": covariate}, fall)
+    return importance
+
+
+def searches_by_risk(results: Estimates, fit: Fit, model: str) -> None:
+    """Search rates by tenth of risk, and how often one is significantly below the one before."""
+    stops = Group.of(model, _with_bins(fit.people.assign(risk=fit.adjusted.risk, hit=fit.people["searched"]), 10))
+    bins = stops.split("predicted")
+    for group in bins:
+        group.add_hit_rate(results, "search_rate_at_risk")
+        results.add("mean_risk", group.by, group["risk"].mean(), len(group))
+    falls = 0
+    for lower, higher in pairwise(bins):
+        rows = np.r_[lower.at, higher.at]
+        change = rate_difference(stops["hit"][rows], np.arange(len(rows)) >= len(lower), stops["cluster"][rows])
+        falls += change.value < 0 and change.p_value < 0.05 / (len(bins) - 1)
+    results.add("search_rate_falls", {}, falls)
+
+
+def by_race(results: Estimates, agency: Modelled, fit: Fit, model: str) -> None:
+    risk, decisions = fit.adjusted.risk, fit.adjusted.decisions
+    made = searches(fit.people.assign(risk=risk), model).frame
+    for group in Group.of(f"{model} searches", _with_bins(made, 4)).split("race", "predicted"):
+        group.add_hit_rate(results, "hit_rate_at_risk")
+        results.add("searched_mean_risk", group.by, group["risk"].mean(), len(group), [group.cell()])
+    for number, race in enumerate(agency.groups):
+        own, cells = decisions.group == number, [agency.everyone.only(race=race).cell(hits=True)]
+        levels = np.percentile(risk[own], PERCENTILES)
+        for percentile, level, rate in zip(
+            PERCENTILES, levels, _curve(risk[own], decisions.searched[own], levels), strict=True
+        ):
+            if own.sum() * min(percentile, 100 - percentile) / 100 >= _MIN_STOPS_BEYOND:
+                by = {"race": race, "percentile": percentile}
+                results.add("risk_percentile", by, level, None, cells)
+                results.add("fitted_search_rate", by, rate, None, cells)
+
+
+def _with_bins(stops: pd.DataFrame, bins: int) -> pd.DataFrame:
+    """Equal parts by risk, numbered from 1. Tied risks stay together."""
+    edges = np.quantile(stops["risk"], np.arange(1, bins) / bins)
+    return stops.assign(predicted=pd.Categorical(np.searchsorted(edges, stops["risk"]) + 1))
+
+
+def _curve(risk: Floats, searched: np.ndarray, levels: Floats) -> list[Interval]:
+    """A logistic regression of searches on risk, at these levels. Its band takes the risks as true."""
+    fit = fit_signed_logit(np.column_stack([np.ones(len(risk)), risk]), searched, False)
+    x = np.column_stack([np.ones(len(levels)), levels])
+    margins = Z * np.sqrt((x * np.linalg.solve(fit.information, x.T).T).sum(axis=1))
+    return [
+        Interval(*expit([z, z - margin, z + margin])) for z, margin in zip(x @ fit.coefficients, margins, strict=True)
+    ]

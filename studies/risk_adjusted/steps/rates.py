@@ -1,0 +1,62 @@
+"""Search rates, hit rates and adverse impact (table A1), and what follows each reason for a stop (figure A5)."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.disparity.rates import rate_ratio
+from core.report.estimates import Estimates
+from core.report.groups import Group
+from core.uncertainty import Interval, rate_interval
+from studies.risk_adjusted.steps.fitting import NOT_COMPARED
+
+
+def observed_rates(results: Estimates, everyone: Group) -> None:
+    """There is no agency total, since with it one rare group would force a large one to be hidden too."""
+    for group in everyone.split("race"):
+        group.add_hit_rate(results, "search_rate")
+    for group in searches(everyone.frame, "searches").split("race"):
+        group.add_hit_rate(results, "hit_rate")
+
+
+def searches(stops: pd.DataFrame, name: str) -> Group:
+    """The discretionary searches whose outcome is known."""
+    made = stops[stops["searched"] & stops["found"].notna()]
+    return Group.of(name, made.assign(hit=made["found"].astype(bool)))
+
+
+def adverse_impact(results: Estimates, everyone: Group, reference: str, residents: Mapping[str, float]) -> None:
+    """Each group's searches per stop, and per resident, over the reference group's."""
+    base = everyone.only(race=reference)
+    for group in everyone.split("race"):
+        race = group.by["race"]
+        if race in (reference, *NOT_COMPARED):
+            continue
+        rows, cells = np.r_[group.at, base.at], [group.cell(hits=True), base.cell(hits=True)]
+        searched, clusters, is_base = (
+            everyone["hit"][rows],
+            everyone["cluster"][rows],
+            np.arange(len(rows)) >= len(group),
+        )
+        results.add("adverse_impact_per_stop", group.by, rate_ratio(searched, is_base, clusters), None, cells)
+        if scale := resident_ratio(residents, race, reference):
+            share = rate_interval(~is_base[searched], clusters[searched])
+            odds = [scale * end / (1 - end) if end < 1 else np.nan for end in (share.value, share.low, share.high)]
+            results.add("adverse_impact_per_resident", group.by, Interval(*odds), None, cells)
+            for name in (race, reference):
+                if results.get("residents", race=name).value is None:
+                    results.add("residents", {"race": name}, residents[name])
+
+
+def resident_ratio(residents: Mapping[str, float], race: str, reference: str) -> float | None:
+    """The reference group's residents over this group's, if both are known."""
+    return residents[reference] / residents[race] if residents.get(race, 0) > 0 < residents.get(reference, 0) else None
+
+
+def by_reason(results: Estimates, people: pd.DataFrame) -> None:
+    """Everyone whom the agencies stopped, before the sample rules."""
+    for reason, stopped in people.groupby("reason", observed=True):
+        for id, column in (("reason_search_rate", "any_search"), ("reason_arrest_rate", "arrested")):
+            flags = stopped[column].dropna().to_numpy(bool)
+            results.add(id, {"reason": reason}, rate_interval(flags), len(flags), count=int(flags.sum()))
