@@ -7,8 +7,6 @@ timed on part of the work and scaled up. It stops at fitted models: it scores no
 """
 
 import argparse
-import contextlib
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+from measuring import measure
 from sklearn.neighbors import KernelDensity
 from vowpalwabbit import Workspace
 
@@ -64,21 +63,6 @@ def vowpal_lines(train):
     for name in ("year", "height", "weight", "age", "perobs", "local"):
         lines += f" {name}:" + ((train[name] - train[name].mean()) / train[name].std()).round(5).astype(str)
     return lines
-
-
-def measure(arguments):
-    """CPU seconds, wall seconds and peak memory of a command together with its workers."""
-    start, cpu, peak = time.perf_counter(), {}, 0
-    command = psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while command.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            family = [command, *command.children(recursive=True)]
-            cpu |= {process.pid: sum(process.cpu_times()[:2]) for process in family}
-            peak = max(peak, sum(process.memory_info().rss for process in family))
-        time.sleep(0.05)
-    if command.returncode:
-        sys.exit(f"{arguments} failed")
-    return sum(cpu.values()), time.perf_counter() - start, peak / 1e9
 
 
 def main():

@@ -5,6 +5,7 @@ Outcomes are `known` on some rows only. `reweighted` gives the scores that boots
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
@@ -54,10 +55,12 @@ class CrossFittedForest:
     """A random forest in which each tree grows on a random half of the units and scores only the other half.
 
     Out-of-bag scores would be noisier for the searched than for the rest, which alone would tie risk to searches.
-    A draw keeps the trees' splits and re-estimates their leaves.
+    A draw keeps the trees' splits and re-estimates their leaves. Leaves grow with the square root of the outcomes.
     """
 
-    def __init__(self, covariates: pd.DataFrame, hits: Bools, known: Bools, units: Ints, seed: int) -> None:
+    def __init__(
+        self, covariates: pd.DataFrame, hits: Bools, known: Bools, units: Ints, seed: int, halvings: int = HALVINGS
+    ) -> None:
         encoding, random = Encoding.learn(covariates), np.random.default_rng(seed)
         self._names = [column.name for column in encoding.columns]
         self._levels = {place: len(column.levels) + 1 for place, column in enumerate(encoding.columns) if column.levels}
@@ -68,9 +71,9 @@ class CrossFittedForest:
         self._halves: list[_Half] = []
 
         # Nodes are numbered across all trees. Each row reaches one leaf in each tree that scores it.
-        reached = np.empty((HALVINGS, len(codes), TREES_A_HALF), np.int32)
+        reached = np.empty((halvings, len(codes), TREES_A_HALF), np.int32)
         leaves, members, nodes = [], [], 0
-        for halving, side in enumerate(_halvings(units, known, random)):
+        for halving, side in enumerate(islice(_halvings(units, known, random), halvings)):
             for held_out in (side, ~side):
                 half = self._grow(held_out[known], random)
                 train, test = np.flatnonzero(~half.held_out), np.flatnonzero(held_out)
@@ -96,10 +99,10 @@ class CrossFittedForest:
         x, hits = self._codes[~held_out], self._hits[~held_out]
         rates = {c: shrunken_rates(x[:, c].astype(np.intp), hits, levels) for c, levels in self._levels.items()}
         half, state = _Half(held_out, rates, []), np.random.RandomState(random.integers(2**32))
-        x, y = half.matrix(x), hits.astype(float)
+        x, y, leaf = half.matrix(x), hits.astype(float), max(MIN_LEAF, int(np.sqrt(len(self._hits)) / 3))
         with config_context(skip_parameter_validation=True):
             for _ in range(TREES_A_HALF):
-                tree = DecisionTreeRegressor(min_samples_leaf=MIN_LEAF, max_features=1 / 3, random_state=state)
+                tree = DecisionTreeRegressor(min_samples_leaf=leaf, max_features=1 / 3, random_state=state)
                 half.trees.append(tree.fit(x, y, check_input=False))
         return half
 
@@ -152,7 +155,7 @@ class CrossFittedLogit:
 def _halvings(units: Ints, known: Bools, random: np.random.Generator) -> Iterator[Bools]:
     """A random side for each unit. Those with outcomes are dealt evenly, so that neither side lacks them."""
     with_outcomes = np.unique(units[known])
-    for _ in range(HALVINGS):
+    while True:
         side = random.random(units.max() + 1) < 0.5
         side[random.permutation(with_outcomes)] = np.arange(len(with_outcomes)) % 2 == 0
         yield side[units]
@@ -160,6 +163,6 @@ def _halvings(units: Ints, known: Bools, random: np.random.Generator) -> Iterato
 
 def _averaging(columns: NDArray[np.int32], width: int) -> sparse.csr_array:
     """The matrix that takes, for each row, the mean of these columns."""
-    ends = np.arange(0, columns.size + 1, columns.shape[1], np.int32 if columns.size < 2**31 else np.int64)
+    ends = np.arange(0, columns.size + 1, columns.shape[1]).astype(np.int32 if columns.size < 2**31 else np.int64)
     shares = np.full(columns.size, 1 / columns.shape[1], np.float32)
     return sparse.csr_array((shares, columns.ravel(), ends), (len(columns), width))

@@ -89,7 +89,7 @@ def _analyse_model(agency: Modelled, residents: Mapping[str, float], model: str)
     regression.variants(results, agency, fit, covariates, blinded)
 
     # Threshold policies. The simple rule belongs with the model that has the most covariates.
-    policies.threshold_policy(rules, agency, fit, model, fit.adjusted.risk, residents)
+    policies.threshold_policy(rules, agency, fit, model, fit.adjusted.scorer.score, residents)
     fullest = model == max(agency.design.models, key=lambda name: len(agency.design.models[name]))
     if fullest and (score := policies.simple_rule(rules, agency, fit, ranked)) is not None:
         policies.threshold_policy(rules, agency, fit, policies.SIMPLE_RULE, score, residents)

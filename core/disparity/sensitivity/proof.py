@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from core.arrays import Floats
-from core.disparity.sensitivity.search import Objective, best_in_quadrant, furthest_shift
+from core.disparity.sensitivity.search import Objective, best_in_quadrant, climb, furthest_shift
 from core.disparity.sensitivity.strata import Strata, planned_risks
 
 _TOLERANCE = 2e-5
@@ -73,26 +73,30 @@ def _shrink_bound(
 ) -> float:
     """2 sqrt(C D) <= a C + D / a, and sqrt(V) >= e . r for a unit vector e that sums to 0 in each group.
 
-    So if a C + D / a - 2 k e . r is never positive, the objective is at most k^2.
+    So if a C + D / a - 2 k e . r is at most x, the root of the objective is at most k + x / (2 sqrt(V)). With a, k
+    and e taken from the best plan, x is 0 but for the search's imprecision.
     """
     shifts = plan[:, 0] - plan[:, 1]
-    a = np.sqrt((objective.d0 + objective.d @ shifts) / (objective.c0 + objective.c @ shifts))
+    a, k = np.sqrt((objective.d0 + objective.d @ shifts) / (objective.c0 + objective.c @ shifts)), np.sqrt(value)
     level, slopes = side * (a * objective.c0 + objective.d0 / a), side * (a * objective.c + objective.d / a)
+    knapsack = _Knapsack(strata, budget, spread=False)
+    excess = level + _most_less_projection(knapsack, slopes, 2 * k, plan)
+    flattest, zeros = np.zeros_like(plan), np.zeros(len(plan))
+    climb(strata, Objective(1.0, zeros, 1.0, zeros), flattest, budget, 1.0, 1e-8)
+    least_root = -_most_less_projection(knapsack, zeros, 1.0, flattest)
+    return float((k + max(0.0, excess) / (2 * least_root)) ** 2) if least_root > 0 else np.inf
+
+
+def _most_less_projection(knapsack: _Knapsack, slopes: Floats, weight: float, plan: Floats) -> float:
+    """The greatest slopes . t - weight e . r, where e is along the plan's risks less their groups' means."""
+    strata = knapsack.strata
     groups = np.split(planned_risks(strata, plan, False), strata.starts[2:-1:2])
     # The knapsack needs e to rise with risk in each stratum, which rounding could upset.
     strata_risks = np.split(np.concatenate(groups), strata.starts[1:-1])
     e = np.concatenate([np.sort(part) - groups[stratum // 2].mean() for stratum, part in enumerate(strata_risks)])
-    e /= np.linalg.norm(e)
-    knapsack = _Knapsack(strata, budget, spread=False)
-    for slack in np.geomspace(_TOLERANCE / 100, 1e3, 80):
-        k = np.sqrt(value + slack)
-
-        def worth(stratum: int, adding: bool, rows: np.ndarray, k: float = k) -> Floats:
-            return (1 if adding else -1) * (slopes[stratum // 2] - 2 * k * e[rows])
-
-        if level - 2 * k * e @ strata.values[0] + knapsack.best(worth)[0] <= 0:
-            return float(k**2)
-    return np.inf
+    e *= weight / np.linalg.norm(e)
+    gain, _ = knapsack.best(lambda stratum, adding, rows: (1 if adding else -1) * (slopes[stratum // 2] - e[rows]))
+    return float(gain - e @ strata.values[0])
 
 
 def _spread_bound(strata: Strata, objective: Objective, budget: float, attained: float) -> float:

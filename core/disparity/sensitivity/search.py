@@ -64,7 +64,7 @@ def into_quadrant(strata: Strata, objective: Objective, side: float, budget: flo
     return min(c0 + (c * shifts).sum(), d0 + (d * shifts).sum()) > 0, shifts
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, side: float, precision: float) -> float:
     """Improve `plan` in place, and give its objective. `side` is the quadrant to shrink in, or 0 to spread."""
     groups, spread = len(plan), side == 0
@@ -107,7 +107,7 @@ def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, sid
     return best
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, error_model="numpy")
 def _value(objective: Objective, amounts: Floats, parts: Floats, side: float) -> float:
     first, second, spread = objective.c0, objective.d0, 0.0
     for g in range(len(parts) - 1):
@@ -127,7 +127,7 @@ def best_in_quadrant(
     return (climb(strata, objective, plan, budget, side, precision) if reachable else -np.inf), plan
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def best_plan(
     strata: Strata, objective: Objective, budget: float, starts: Floats, precision: float
 ) -> tuple[float, Floats, bool]:

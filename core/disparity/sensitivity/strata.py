@@ -53,32 +53,32 @@ def stratify(group: Ints, searched: Bools, risk: Floats) -> Strata:
     )
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, error_model="numpy")
 def room(strata: Strata, stratum: int, side: int) -> float:
     """How much can be taken from a stratum (side 0) or added to it (side 1)."""
     return strata.sums[side, strata.starts[stratum + 1]] - strata.sums[side, strata.starts[stratum]]
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, error_model="numpy")
 def reach(strata: Strata, stratum: int, side: int, amount: float, spread: bool) -> tuple[int, float]:
     """Change the lowest values of one side by `amount` in all. Gives how many change, and the last one's new value.
 
     To shrink, they rise to a common floor. To spread, they fall to 0 one at a time.
     """
-    start, values, sums = strata.starts[stratum], strata.values[side], strata.sums[side]
+    start = strata.starts[stratum]
     low, high = 1, strata.starts[stratum + 1] - start
     while low < high:
         count = (low + high) // 2
-        below = sums[start + count] - sums[start]
-        if (below if spread else count * values[start + count] - below) < amount:
+        below = strata.sums[side, start + count] - strata.sums[side, start]
+        if (below if spread else count * strata.values[side, start + count] - below) < amount:
             low = count + 1
         else:
             high = count
-    below = sums[start + low] - sums[start]
+    below = strata.sums[side, start + low] - strata.sums[side, start]
     return low, max(0.0, below - amount) if spread else min(1.0, (below + amount) / low)
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, error_model="numpy")
 def without_overlap(strata: Strata, stratum: int, added: float, taken: float) -> tuple[float, float]:
     """Spreading ends when all rows but one are 0 or 1. Drop what a plan asks beyond that."""
     start, size = strata.starts[stratum], strata.starts[stratum + 1] - strata.starts[stratum]
@@ -93,7 +93,7 @@ def without_overlap(strata: Strata, stratum: int, added: float, taken: float) ->
     return added - excess, taken - excess
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, error_model="numpy")
 def _square_change(strata: Strata, stratum: int, side: int, amount: float, spread: bool) -> float:
     """The change in the sum of squared risks."""
     if amount <= 0:
@@ -104,7 +104,7 @@ def _square_change(strata: Strata, stratum: int, side: int, amount: float, sprea
     return change + side * (2 * amount if spread else -2 * amount)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def group_spread(strata: Strata, group: int, added: float, taken: float, moved: float, spread: bool) -> float:
     """One group's part of V under a plan."""
     shift = added - taken

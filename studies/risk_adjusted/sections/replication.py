@@ -46,7 +46,7 @@ def _summaries(valid: list[Estimates], analysed: int) -> Estimates:
     """From what suppression has left."""
     summaries = Estimates()
     summaries.add("invalid_agencies", {}, analysed - len(valid))
-    summaries.add("stops", {}, sum(own.get("stops").interval.value for own in valid))
+    summaries.add("stops", {}, sum(own.get("stops").interval.value for own in valid) or np.nan, absent="not_recorded")
     for race in ("black", "hispanic"):
         ratios = np.array([own.get("adverse_impact_per_stop", race=race).interval.value for own in valid])
         if len(ratios) and not np.isnan(ratios).any():

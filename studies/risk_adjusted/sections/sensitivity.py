@@ -1,6 +1,9 @@
 """The sensitivity bounds of one agency."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from core.report.charts import Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Column, Row, Table
@@ -24,15 +27,22 @@ def blocks(context: Context, results: Estimates, races: list[str], omitted: Mapp
         ]
         for race, model in pairs
     ]
-    headings = ("Benchmark error", "Lowest", "Highest", "Proved above", "Proved below", "Error that erases it")
-    lost = listed(dict.fromkeys(name.replace("_", " ") for name in omitted.values()))
+    headings = (
+        "Benchmark error",
+        "Lowest found",
+        "Highest found",
+        "Proved floor",
+        "Proved ceiling",
+        "Error that erases it",
+    )
+    lost = listed(dict.fromkeys("the " + name.replace("_", " ") for name in omitted.values()))
     benchmark = "was given" if context.design.epsilon else f"is how far the risks move when the model omits {lost}"
     return [
         Table(
             "sensitivity",
             f"How far each linear estimate could move, in points, if the true risks were off by the benchmark on "
             f"average. The benchmark {benchmark}. Some possible risks give the lowest and the highest, and none can "
-            "pass the proved limits. There is no bound where such errors could make all of a group's risks equal.",
+            "pass the floor or the ceiling. There is no bound where such errors could make all of a group's risks equal.",
             ["Group", "Model", *(Column(heading, points) for heading in headings)],
             rows,
         ),
@@ -64,4 +74,7 @@ def _chart(title: str, results: Estimates, race: str) -> Chart:
         Series("", [benchmark], [blinded], 3, joined=False),
     ]
     guides = [Guide(y=0), Guide("Benchmark", x=benchmark, style=2)]
-    return Chart(title, Axis("Mean error in risk, as a share of mean risk"), DISPARITY, series, guides)
+    # Bounds grow without limit, and what matters is where they cross 0.
+    reach = max(0.15, 3 * abs(np.nan_to_num(estimate[0])))
+    y = replace(DISPARITY, limits=(-reach, reach))
+    return Chart(title, Axis("Mean error in risk, as a share of mean risk"), y, series, guides)

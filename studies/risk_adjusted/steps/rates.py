@@ -56,7 +56,7 @@ def resident_ratio(residents: Mapping[str, float], race: str, reference: str) ->
 
 def by_reason(results: Estimates, people: pd.DataFrame) -> None:
     """Everyone whom the agencies stopped, before the sample rules."""
-    for reason, stopped in people.groupby("reason", observed=True):
-        for id, column in (("reason_search_rate", "any_search"), ("reason_arrest_rate", "arrested")):
-            flags = stopped[column].dropna().to_numpy(bool)
-            results.add(id, {"reason": reason}, rate_interval(flags), len(flags), count=int(flags.sum()))
+    for id, column in (("reason_search_rate", "any_search"), ("reason_arrest_rate", "arrested")):
+        known = people[["reason", column]].dropna()
+        for group in Group.of(id, known.assign(hit=known[column].astype(bool), cluster=0)).split("reason"):
+            group.add_hit_rate(results, id)

@@ -1,13 +1,14 @@
 """The risk-adjusted regression (figure A11), its seven variants (A12) and the Delta measure (A16)."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from core.arrays import Bools, Floats
 from core.disparity.risk_adjusted import delta, spline_disparities
 from core.report.estimates import Estimates
-from core.risk.cross_fitted import CrossFittedLogit
+from core.risk.cross_fitted import HALVINGS, CrossFittedForest, CrossFittedLogit
 from core.uncertainty import Interval
 from studies.risk_adjusted.steps.fitting import Fit, Modelled
 
@@ -47,15 +48,12 @@ def _variants(
     agency: Modelled, fit: Fit, covariates: Sequence[str], blinded: Fit | None
 ) -> Iterator[tuple[str, Fit | None, Bools | None]]:
     """Those that the records allow, one at a time, since each fit is large."""
+    refit = partial(agency.fit, learner=partial(CrossFittedForest, halvings=HALVINGS // 2))
     yield "omit_offence", blinded, None
     yield "logit", agency.fit(covariates, learner=CrossFittedLogit), None
-    yield (
-        "omit_race_and_gender",
-        agency.fit([c for c in covariates if c.lower() not in ("race", "sex", "gender")]),
-        None,
-    )
-    if "any_search" in agency.stops and "weapon_found" in agency.stops and "person" in agency.stops:
+    yield "omit_race_and_gender", refit([c for c in covariates if c.lower() not in ("race", "sex", "gender")]), None
+    if "person" in agency.stops:
         yield "drop_procedural", fit, (fit.people["searched"] | ~fit.people["any_search"]).to_numpy(bool)
-        yield "all_people", agency.fit(covariates, all_people=True), None
-        yield "weapons", agency.fit(covariates, outcome="weapon_found"), None
-        yield "all_searches", agency.fit(covariates, decision="any_search"), None
+        yield "all_people", refit(covariates, all_people=True), None
+        yield "weapons", refit(covariates, outcome="weapon_found"), None
+        yield "all_searches", refit(covariates, decision="any_search"), None
