@@ -12,12 +12,27 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
-def nypd():
-    """The folder of real NYPD files, which lies beside the checkout for developers and CI."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data" / "nypd"
+def shared():
+    """The folder of real records and reference values, which lies beside the checkout for developers and CI."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("../shared, with the real records, is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def nypd(shared):
+    return shared / "data" / "nypd"
+
+
+@pytest.fixture(scope="session")
+def ripa(shared):
+    return shared / "data" / "ripa"
+
+
+@pytest.fixture(scope="session")
+def berkeley(ripa):
+    return ripa / "berkeley-2020-2022.csv.gz"
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from core.records.ripa import DISCRETIONARY_BASES, PROCEDURAL_BASES, REASONS, SUSPICION_FACTORS
 from core.records.ripa_writer import write_simulated
-from core.records.stops import RACES, SEXES
+from core.records.stops import SEXES
 from core.run.seeds import child_seed
 
 _RACE_SHARES = (0.25, 0.3, 0.37, 0.08)
@@ -65,7 +65,7 @@ class Department:
             agency=self.name,
             stop=stop,
             person=1 + (np.arange(len(stop)) >= self.stops),
-            race=pd.Categorical.from_codes(race, RACES),
+            race=pd.Categorical.from_codes(race, ["black", "hispanic", "white", "other"]),
             **bases,
             any_search=chosen | procedural,
             searched=chosen,

@@ -42,7 +42,7 @@ def blocks(context: Context, results: Estimates, races: list[str], omitted: Mapp
             "sensitivity",
             f"How far each linear estimate could move, in points, if the true risks were off by the benchmark on "
             f"average. The benchmark {benchmark}. Some possible risks give the lowest and the highest, and none can "
-            "pass the floor or the ceiling. There is no bound where such errors could make all of a group's risks equal.",
+            "pass the floor or the ceiling. There is no bound where such errors could level each group's risks.",
             ["Group", "Model", *(Column(heading, points) for heading in headings)],
             rows,
         ),

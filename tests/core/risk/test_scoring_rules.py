@@ -11,7 +11,7 @@ from scipy.special import expit
 from core.records import read_nypd
 from core.records.stops import PAPER_CIRCUMSTANCES
 from core.risk.integer_search import best_integer_points, settle_heuristics
-from core.risk.policy import recovery_curve, threshold_for_hits
+from core.risk.policy import expected_recovery_curve, recovery_curve, threshold_for_hits
 from core.risk.scoring_rule import RuleData, fit_reduced_model
 from core.simulate import City
 
@@ -113,3 +113,8 @@ def test_a_precinct_without_hits_never_qualifies_and_a_new_one_is_average(small)
     without_hits, new, *others = rule.score(parts(small)[0][:9] & False, areas)
     assert without_hits < min(others) < new < max(others)
     assert rule.points_needed(min(others), areas)[0] == np.inf
+
+
+def test_expected_finds_split_ties_in_proportion():
+    curve = expected_recovery_curve(np.array([3.0, 2, 2, 1]), np.array([0.8, 0.6, 0.2, 0.4]))
+    assert curve.recovered([0.25, 0.5, 0.75]) == pytest.approx([0.4, 0.6, 0.8])
