@@ -2,6 +2,8 @@
 
 import calendar
 import math
+import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 from functools import partial
@@ -89,10 +91,10 @@ class Fields:
         return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(np.int8), levels)
 
     def labels(self, name: str, spelling: Callable[[str], str] = str) -> pd.Categorical:
-        """Free text, in order. Values that differ only in letter case or spacing are one."""
+        """Free text, in order. Values that differ only in letter case, spacing or a final stop are one."""
         texts = self._texts(name)
-        spelled = pd.Series([spelling(" ".join(text.split())) for text in texts.categories], dtype=object)
-        folded = spelled.str.lower()
+        spelled = pd.Series([spelling(_tidy_label(text)) for text in texts.categories], dtype=object)
+        folded = spelled.str.lower().str.removesuffix(".")
         merged = pd.Categorical(spelled.groupby(folded).transform("min").mask(folded.isin(self._missing)))
         return pd.Categorical.from_codes(merged.codes[texts.codes], merged.categories.astype(object))
 
@@ -155,6 +157,11 @@ def single_table(path: Path, wanted: Collection[str], missing: Collection[str] =
         raise InputError(f"{path.name}: it holds {len(others) + 1} tables. Give a file with one.")
     ledger = table.open_ledger()
     return Fields(table, ledger, missing), ledger
+
+
+def _tidy_label(text: str) -> str:
+    """A code that passed through a column of decimals loses its .0 again."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFKC", text).split()))
 
 
 def _parse_each(

@@ -22,7 +22,7 @@ _CENSUS = {
 
 def read_jurisdictions(path: Path, groups: Collection[str], reference: str) -> tuple[pd.DataFrame, Ledger]:
     """A row for each place, indexed by its name in lower case, and a column for each group that the file has."""
-    fields, ledger = single_table(path, [*_PLACES, *groups, *_CENSUS.values()])
+    fields, ledger = single_table(path, [*_PLACES, reference, *groups, *_CENSUS.values()])
     place = fields.first_of(*_PLACES)
     columns = {
         group: fields.first_of(group, _CENSUS.get(group, group)) for group in dict.fromkeys([reference, *groups])

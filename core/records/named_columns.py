@@ -131,10 +131,10 @@ def _covariate(fields: Fields, name: str, is_code: bool) -> Any:
     if not is_code and texts.isin(YES | NO).all():
         return fields.flag(name, YES, NO)
     # One value such as 0,5 shows that the column's commas are decimal, even in 1,234.
-    decimal_comma = texts.str.fullmatch(r"-?(\d+,(\d{1,2}|\d{4,})|0,\d+)").any()
+    decimal_comma = texts.str.fullmatch(r"-?([\d .]+,(\d{1,2}|\d{4,})|0,\d+)").any()
 
     def number(text: str) -> float:
-        value = float(text.replace(".", "").replace(",", ".")) if decimal_comma else cells.number(text)
+        value = cells.number(text.replace(".", "").replace(",", ".") if decimal_comma else text)
         if not np.isfinite(value):
             raise ValueError(text)
         return value

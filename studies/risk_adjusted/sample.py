@@ -31,7 +31,7 @@ class Sample:
 def select_sample(records: SearchRecords, options: Options) -> Sample:
     stops, ledger = records.stops, records.ledger.copy()
     first = (stops["person"] == 1).to_numpy() if "person" in stops else np.ones(len(stops), bool)
-    ledger.exclude(stops[[]], ~first, "Not the first person listed in a stop")
+    ledger.exclude(stops[[]], ~first, "Not listed as the first person in a stop")
     rules = {}
     if records.kind == "california":
         rules["Stopped for another reason than traffic or suspicion"] = ~stops["reason"].isin(REASONS[:2])

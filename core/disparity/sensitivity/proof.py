@@ -80,7 +80,7 @@ def _shrink_bound(
     a, k = np.sqrt((objective.d0 + objective.d @ shifts) / (objective.c0 + objective.c @ shifts)), np.sqrt(value)
     level, slopes = side * (a * objective.c0 + objective.d0 / a), side * (a * objective.c + objective.d / a)
     knapsack = _Knapsack(strata, budget, spread=False)
-    excess: float = level + _most_less_projection(knapsack, slopes, 2 * k, plan)
+    excess = float(level) + _most_less_projection(knapsack, slopes, 2 * k, plan)
     flattest, zeros = np.zeros_like(plan), np.zeros(len(plan))
     climb(strata, Objective(1.0, zeros, 1.0, zeros), flattest, budget, 1.0, 1e-8)
     least_root = -_most_less_projection(knapsack, zeros, 1.0, flattest)

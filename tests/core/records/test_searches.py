@@ -103,7 +103,9 @@ def test_berkeley_resaved_through_pandas(berkeley, read):
 
 
 def test_a_space_after_a_bar_does_not_make_a_basis_discretionary(berkeley, as_text, read):
-    row = as_text(berkeley)[-1:].assign(**{"Basis for Search": "Vehicle inventory| Incident to arrest"})
+    row = as_text(berkeley)[-1:].assign(
+        **{"Actions Taken": "5|20", "Basis for Search": "Vehicle inventory| Incident to arrest"}
+    )
     assert read(row).stops[["any_search", "searched"]].iloc[0].tolist() == [True, False]
 
 
