@@ -16,6 +16,7 @@ from core.records.stops import SIMULATED_COLUMN, SearchRecords
 from core.records.table import TextTable, column_key, read_tables, stacked
 
 MAX_GROUPS, MAX_LEVELS = 12, 10_000
+_STRAY_SHARE = 0.02
 _OWN_NAMES = frozenset(
     {
         "agency",
@@ -51,11 +52,10 @@ class NamedColumns:
 
     @property
     def predictors(self) -> list[str]:
-        """Each once. The group is always one, so it is not listed."""
+        """Each once, in an order of their own. The group is always one, so it is not listed."""
         named = [*self.covariates, *self.categories, *self.bases, *filter(None, [self.offence])]
-        return [
-            name for key, name in {column_key(name): name for name in named}.items() if key != column_key(self.group)
-        ]
+        by_key = {column_key(name): name for name in named}
+        return [by_key[key] for key in sorted(by_key) if key != column_key(self.group)]
 
 
 def read_named(paths: Sequence[Path], named: NamedColumns) -> SearchRecords:
@@ -150,5 +150,10 @@ def _covariate(fields: Fields, name: str, is_code: bool) -> Any:
 
 
 def _only_for_the_searched(stops: pd.DataFrame, name: str) -> bool:
-    unsearched = stops.loc[~stops["searched"].fillna(True), name]
-    return bool(unsearched.nunique(dropna=False) == 1 < stops[name].nunique(dropna=False))
+    """Whether the unsearched have one value, but for stray cells, that many more of the searched depart from."""
+    searched = stops["searched"].fillna(True).to_numpy(bool)
+    if searched.all() or not searched.any():
+        return False
+    codes = pd.factorize(stops[name], use_na_sentinel=False)[0]
+    departs = codes != np.bincount(codes[~searched]).argmax()
+    return bool(departs[~searched].mean() < _STRAY_SHARE * departs[searched].mean())

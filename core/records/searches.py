@@ -73,7 +73,8 @@ def _california(people: pd.DataFrame, sources: list[str], ledger: Ledger, simula
 
 
 def _distinct_agencies(names: pd.Series, numbers: pd.Series) -> pd.Categorical:
-    """Agencies that share a name are told apart by their numbers."""
+    """Agencies that share a name are told apart by their numbers. A name with one number has it in every row."""
+    numbers = numbers.where(numbers.groupby(names, observed=True).transform("nunique") > 1)
     pairs = pd.DataFrame({"name": names, "number": numbers.cat.add_categories("").fillna("")})
     grouped = pairs.groupby(["name", "number"], observed=True)
     found = grouped.size().index.to_frame(index=False)

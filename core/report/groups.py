@@ -16,18 +16,22 @@ _IMPERSONAL = frozenset({"year", "predicted"})
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Rows `at` these positions of a frame whose index is the stop table's, with columns `hit` and `cluster`."""
+    """Rows `at` these positions of a frame whose index is the stop table's, with columns `hit` and `cluster`.
+
+    A `personal` group is protected however it is split.
+    """
 
     frame: pd.DataFrame
     at: Ints
     table: tuple[str, ...]
     by: dict[str, str] = field(default_factory=dict)
+    personal: bool = False
     _cells: dict[bool, Cell] = field(default_factory=dict)
     _splits: dict[tuple[str, ...], list["Group"]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str, frame: pd.DataFrame) -> "Group":
-        return cls(frame, np.arange(len(frame)), (name,))
+    def of(cls, name: str, frame: pd.DataFrame, *, personal: bool = False) -> "Group":
+        return cls(frame, np.arange(len(frame)), (name,), personal=personal)
 
     def __len__(self) -> int:
         return len(self.at)
@@ -37,7 +41,7 @@ class Group:
 
     def where(self, name: str, chosen: Bools) -> "Group":
         """The rows that a score picks. `chosen` covers the whole frame."""
-        return Group(self.frame, self.at[chosen[self.at]], (*self.table, name), self.by)
+        return Group(self.frame, self.at[chosen[self.at]], (*self.table, name), self.by, self.personal)
 
     def split(self, *columns: str) -> list["Group"]:
         """One group for each combination of levels that occurs. The columns are categorical and complete."""
@@ -50,14 +54,14 @@ class Group:
     def only(self, **levels: str) -> "Group":
         """One part of `split`, which may be empty."""
         by = {**self.by, **levels}
-        nothing = Group(self.frame, self.at[:0], (*self.table, *levels), by)
+        nothing = Group(self.frame, self.at[:0], (*self.table, *levels), by, self.personal)
         return next((part for part in self.split(*levels) if part.by == by), nothing)
 
     def cell(self, *, hits: bool = False) -> Cell:
         """This group as a cell whose size is given away, and with `hits` its number of hits too."""
         if hits not in self._cells:
             rows = self.frame.index.to_numpy()[self.at]
-            exempt = _IMPERSONAL.issuperset(self.by)
+            exempt = not self.personal and _IMPERSONAL.issuperset(self.by)
             self._cells[hits] = Cell(self.table, rows, rows[self["hit"]] if hits else None, exempt)
         return self._cells[hits]
 
@@ -74,4 +78,4 @@ class Group:
         for code, positions in zip(present, np.split(self.at[order], starts)[1:], strict=True):
             levels = (str(a.categories[i]) for a, i in zip(arrays, np.unravel_index(code, shape), strict=True))
             by = self.by | dict(zip(columns, levels, strict=True))
-            yield Group(self.frame, positions, (*self.table, *columns), by)
+            yield Group(self.frame, positions, (*self.table, *columns), by, self.personal)

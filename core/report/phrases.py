@@ -38,6 +38,10 @@ def thousandths(number: float) -> str:
     return decimal(number, 3)
 
 
+def p_value(chance: float) -> str:
+    return "<0.001" if chance < 0.001 else thousandths(chance)
+
+
 def whole(number: float) -> str:
     return decimal(number, 0)
 
@@ -88,6 +92,7 @@ def suppression_explained(min_cell: int) -> str:
         return "Small cells are not hidden in this run. They may identify people, so check before sharing it."
     return (
         f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made "
-        "from it and any other from which subtraction would reveal it. Hidden, too few to estimate, not recorded and "
-        "zero are four different things."
+        "from it and any other from which subtraction would reveal it. The ledger is exempt: it may show how few rows a "
+        "step set aside, though not what happened in them. Hidden, too few to estimate, not recorded and zero are "
+        "four different things."
     )

@@ -43,13 +43,12 @@ def analyse_agency(agency: Agency, workers: Workers = SERIAL) -> Outcome:
     people = agency.people.reset_index(drop=True)
     people = people if "cluster" in people else people.assign(cluster=0)
     stops, outcome = people[people["first"]], Outcome()
-    outcome.clustered = sampling_units(stops["cluster"].to_numpy(), len(stops)).max() + 1 < len(stops)
-    everyone = Group.of("stops", stops.assign(hit=stops["searched"]))
+    outcome.clustered = sampling_units(stops["cluster"].to_numpy(), len(stops)).max(initial=-1) + 1 < len(stops)
+    everyone = Group.of("stops", stops.assign(hit=stops["searched"]), personal=True)
     try:
-        outcome.results.add("stops", {}, len(stops))
         rates.observed_rates(outcome.results, everyone)
         rates.adverse_impact(outcome.results, everyone, agency.design.reference, agency.residents)
-        if agency.unclear > max(2, MAX_UNRECORDED * len(stops), 0.2 * stops["searched"].sum()):
+        if stops.empty or agency.unclear > max(2, MAX_UNRECORDED * len(stops), 0.2 * stops["searched"].sum()):
             raise InputError("many of its stops do not say whether there was a search, or on what basis")
         modelled = Modelled(people, everyone, agency.design, agency.seed)
         for group in everyone.split("race"):
@@ -71,7 +70,9 @@ def analyse_agency(agency: Agency, workers: Workers = SERIAL) -> Outcome:
 
 def _analyse_model(agency: Modelled, residents: Mapping[str, float], model: str) -> Outcome:
     covariates, results, rules = agency.design.models[model], Estimates(), Estimates()
-    fit = agency.fit(covariates)
+    fit, made = agency.fit(covariates), agency.stops[agency.stops["searched"] & agency.stops["found"].notna()]
+    if not any(made[name].nunique(dropna=False) > 1 for name in covariates if name != "race"):
+        raise InputError("no covariate besides the group varies among its searches")
     if fit is None:
         raise InputError(f"under {MIN_TRAINING_HITS} of its searches found something, or as few found nothing")
     if np.isnan(fit.adjusted.decisions.linear(fit.adjusted.risk, np.ones(len(fit.units)))[0]):

@@ -59,7 +59,7 @@ def _analyse_largest(
         names, waiting = waiting[:wanted], waiting[wanted:]
         agencies = [
             Agency(
-                sample.people.take(rows[name]),
+                sample.people.take(rows.get(name, [])),
                 sample.unclear[name],
                 residents.get(name, {}),
                 design,

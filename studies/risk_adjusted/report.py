@@ -8,11 +8,12 @@ from studies.risk_adjusted.sections.context import Context
 
 def compose(context: Context, results: Estimates) -> Document:
     agencies = results.split_by("agency")
-    stops = sum(own.get("stops").interval.value for own in agencies.values())
+    totals = [own.get("stops").value for own in agencies.values()]
+    stops = "stops" if None in totals else f"{sum(filter(None, totals)):,.0f} stops"
     where = next(iter(agencies)) if len(agencies) == 1 else f"{len(agencies)} agencies"
     return Document(
         title="Who is searched, among people at equal risk",
-        subtitle=f"{where}: {stops:,.0f} stops{context.period}. {context.meaning}",
+        subtitle=f"{where}: {stops}{context.period}. {context.meaning}",
         simulated=context.simulated,
         sections=[
             findings.section(context, agencies),

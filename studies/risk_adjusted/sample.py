@@ -13,13 +13,14 @@ from core.records.stops import SearchRecords
 from studies.risk_adjusted.options import Options, split
 
 MAX_UNRECORDED = 0.05
+NOT_COMPARED = ("other", "unknown")
 
 
 @dataclass(frozen=True)
 class Sample:
-    """`people` also holds those who were not `first` in their stop. `sizes` counts the first, largest agency first.
+    """`people` also holds those who were not `first` in their stop. `sizes` counts the first.
 
-    `unclear` is each agency's number of stops that were set aside because the decision is not known.
+    `unclear` counts the stops set aside because the decision is not known. The agency with most of both comes first.
     """
 
     people: pd.DataFrame
@@ -47,10 +48,9 @@ def select_sample(records: SearchRecords, options: Options) -> Sample:
         kept &= ~broken.to_numpy()
     people = stops.assign(first=first)[kept].astype({"searched": bool})
     _check_support(people[people["first"]][["race", "searched", "found"]], int(leaving.sum()), options)
-    sizes = (
-        people.loc[people["first"], "agency"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    )
-    return Sample(people, _chosen(sizes[sizes > 0], options), stops["agency"][leaving].value_counts().to_dict(), ledger)
+    sizes, unclear = people.loc[people["first"], "agency"].value_counts(), stops["agency"][leaving].value_counts()
+    recorded = (sizes + unclear).sort_index().sort_values(ascending=False, kind="stable")
+    return Sample(people, _chosen(sizes[recorded.index[recorded > 0]], options), unclear.to_dict(), ledger)
 
 
 def _chosen(sizes: pd.Series, options: Options) -> pd.Series:
@@ -72,6 +72,8 @@ def _check_support(stops: pd.DataFrame, unclear: int, options: Options) -> None:
         f"No stop is of the reference group, {options.reference!r}. Choose one of {', '.join(sorted(groups))} with "
         "--reference": options.reference not in groups,
         "Every stop is of one group. Give the other groups' stops too": len(groups) < 2,
+        f"The groups {' and '.join(NOT_COMPARED)} are never compared, and there is no further one. Give the group "
+        "another name": set(groups) <= {options.reference, *NOT_COMPARED},
         "No one had a discretionary search. Check the columns of searches and their bases": outcomes.empty,
         "Everyone was searched. Give the stops without a search too": len(outcomes) == len(stops),
         f"{outcomes.isna().sum():,} of {len(outcomes):,} searches do not say what was found. Fill in those cells, with "

@@ -33,7 +33,7 @@ def load_records(options: Options, workers: Workers) -> tuple[SearchRecords, Inp
 def load_residents(
     options: Options, agencies: Sequence[str], groups: Sequence[str]
 ) -> tuple[dict[str, dict[str, float]], Ledger | None]:
-    """Each agency's residents by group. A name is matched exactly or not at all."""
+    """Each agency's residents by group. A name is matched exactly or not at all. A small count is withheld."""
     if not options.population:
         return {}, None
     table, ledger = read_jurisdictions(options.population, groups, options.reference)
@@ -54,7 +54,8 @@ def load_residents(
             "Rename the rows, or say which is whose with --jurisdiction."
         )
     ledger.exclude(table, ~table.index.isin(matched.values()), "Places of no agency in this run")
-    return {agency: table.loc[place].to_dict() for agency, place in matched.items()}, ledger
+    shown = table.where(table >= options.min_cell)
+    return {agency: shown.loc[place].to_dict() for agency, place in matched.items()}, ledger
 
 
 def _read(paths: Sequence[Path], options: Options, workers: Workers) -> SearchRecords:

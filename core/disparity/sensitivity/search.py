@@ -12,6 +12,9 @@ from numba import njit
 from core.arrays import Floats
 from core.disparity.sensitivity.strata import ADDED, MOVED, TAKEN, Strata, group_spread, room
 
+# An amount with almost no room lets budget through in a trickle, which could go on improving for minutes.
+_MAX_SWEEPS = 200
+
 
 class Objective(NamedTuple):
     """(c0 + c . t) (d0 + d . t) / V, to be maximised. One factor's sign says which end of the range is sought."""
@@ -78,7 +81,7 @@ def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, sid
             amounts[g, kind] = min(amounts[g, kind], limits[g, kind])
         parts[g] = group_spread(strata, g, amounts[g, ADDED], amounts[g, TAKEN], amounts[g, MOVED], spread)
     amounts[groups, 0], limits[groups, 0] = max(0.0, budget - amounts.sum() - amounts[:, MOVED].sum()), np.inf
-    best, step = _value(objective, amounts, parts, side), budget
+    best, step, sweeps = _value(objective, amounts, parts, side), budget, 0
     while step > precision * budget:
         improved = False
         for source in range(3 * groups + 1):
@@ -101,8 +104,9 @@ def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, sid
                     best, improved = value, True
                 else:
                     amounts[g, kind], amounts[h, other], parts[g], parts[h] = before
-        if not improved:
-            step /= 2
+        sweeps += 1
+        if not improved or sweeps == _MAX_SWEEPS:
+            step, sweeps = step / 2, 0
     plan[:] = amounts[:groups]
     return best
 

@@ -74,7 +74,7 @@ def _observed(context: Context, results: Estimates) -> Finding:
 def _adjusted(context: Context, results: Estimates, race: str) -> Finding:
     none, found = f"No risk-adjusted finding is made for {context.people(race)}", fits(results, race, context.design)
     if all(fit.status == "not_recorded" for fit in found.values()):
-        return Finding(f"{none}: too few of them were searched to model.", _NO_EVIDENCE)
+        return Finding(f"{none}: they have too few searches to model, or too few stops without one.", _NO_EVIDENCE)
     linear = listed(
         f"{stated(found[model, 'linear'], points, POINTS)}{context.qualifier(model)}" for model in context.design.models
     )
@@ -154,8 +154,11 @@ def _across_agencies(context: Context, agencies: Mapping[str, Estimates], race: 
         f"{higher} of the {known} agencies with rates to show. The comparison at equal risk could be made in {tested}. "
         f"It finds them searched more in {_named(more)}, and less in {_named(less)}."
     )
+    withstand = f"The estimate withstands the benchmark error in risk in {_named(robust)}."
     return Finding(
-        claim + f" The estimate is robust to the benchmark error in risk in {_named(robust)}." * bool(more + less),
+        f"{claim} {withstand if robust else 'No estimate is shown to withstand the benchmark error in risk.'}"
+        if more + less
+        else claim,
         f"Of such findings, at most {FALSE_DISCOVERY_RATE:.0%} are expected to be due to chance. Risk rests on what "
         "the form records. A lack of a finding is no evidence of equal treatment. Each agency's section has its counts "
         "and limits.",

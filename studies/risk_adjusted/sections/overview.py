@@ -7,7 +7,7 @@ import numpy as np
 from core.report.charts import STYLES, Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Column, Number, Row, Section, Table
 from core.report.estimates import Estimates
-from core.report.phrases import decimal, label, points, thousandths, whole
+from core.report.phrases import decimal, label, p_value, points, whole
 from studies.risk_adjusted.sections import findings
 from studies.risk_adjusted.sections.context import Context
 from studies.risk_adjusted.sections.risk_models import DISPARITY
@@ -49,7 +49,7 @@ def _table(context: Context, agencies: Agencies, race: str, number: int) -> Tabl
         for name, own in agencies.items()
     ]
     adjusted = [Column(f"Points at equal risk{context.qualifier(model)}", points) for model in context.design.models]
-    columns = [Column("Stops", whole), *ratios.values(), *adjusted, Column("q", thousandths)]
+    columns = [Column("Stops", whole), *ratios.values(), *adjusted, Column("q", p_value)]
     caption = (
         f"Searches of {context.people(race)} against {context.reference}. q is the p-value corrected for the number of "
         "comparisons. Cite an estimate only where there is a finding. (The paper's table A1 and figure A11.)"

@@ -16,11 +16,10 @@ from core.risk.cross_fitted import CrossFittedForest, Scorer
 from core.risk.evaluation import MIN_TRAINING_HITS
 from core.run.seeds import child_seed
 from core.uncertainty import Interval, resamples, sampling_units
-from studies.risk_adjusted.sample import MAX_UNRECORDED
+from studies.risk_adjusted.sample import MAX_UNRECORDED, NOT_COMPARED
 
 WITH_BASES, WITHOUT_BASES = "with_search_bases", "without_search_bases"
 MIN_GROUP_SEARCHES = 10
-NOT_COMPARED = ("other", "unknown")
 
 Learner = Callable[[pd.DataFrame, Bools, Bools, Ints, int], Scorer]
 
@@ -55,7 +54,7 @@ class Modelled:
         self.compared = {name: n for n, name in enumerate(self.groups) if n and name not in NOT_COMPARED}
         if not self.compared:
             raise InputError(
-                f"no group besides the reference has {MIN_GROUP_SEARCHES} searches, and as many stops without"
+                f"no group to compare with the reference has {MIN_GROUP_SEARCHES} searches, and as many stops without"
             )
         people = people[people["race"].isin(self.groups)]
         units = np.unique(people["unit"], return_inverse=True)[1]

@@ -37,18 +37,22 @@ def accuracy(results: Estimates, agency: Modelled, fit: Fit) -> pd.Series:
 
 
 def searches_by_risk(results: Estimates, fit: Fit, model: str) -> None:
-    """Search rates by tenth of risk, and how often one is significantly below the one before."""
-    stops = Group.of(model, _with_bins(fit.people.assign(risk=fit.adjusted.risk, hit=fit.people["searched"]), 10))
-    bins = stops.split("predicted")
-    for group in bins:
+    """Search rates by tenth of risk, and how often a group's is significantly below its rate in the tenth before.
+
+    Race is a covariate, so a tenth may hold one group alone, and is protected like one.
+    """
+    binned = _with_bins(fit.people.assign(risk=fit.adjusted.risk, hit=fit.people["searched"]), 10)
+    stops = Group.of(model, binned, personal=True)
+    for group in stops.split("predicted"):
         group.add_hit_rate(results, "search_rate_at_risk")
-        results.add("mean_risk", group.by, group["risk"].mean(), len(group))
-    falls = 0
-    for lower, higher in pairwise(bins):
-        rows = np.r_[lower.at, higher.at]
-        change = rate_difference(stops["hit"][rows], np.arange(len(rows)) >= len(lower), stops["cluster"][rows])
-        falls += change.value < 0 and change.p_value < 0.05 / (len(bins) - 1)
-    results.add("search_rate_falls", {}, falls)
+        results.add("mean_risk", group.by, group["risk"].mean(), len(group), [group.cell()])
+    changes = []
+    for lower, higher in pairwise(stops.split("race", "predicted")):
+        if lower.by["race"] == higher.by["race"]:
+            rows = np.r_[lower.at, higher.at]
+            is_higher = np.arange(len(rows)) >= len(lower)
+            changes.append(rate_difference(stops["hit"][rows], is_higher, stops["cluster"][rows]))
+    results.add("search_rate_falls", {}, sum(c.value < 0 and c.p_value < 0.05 / len(changes) for c in changes))
 
 
 def by_race(results: Estimates, agency: Modelled, fit: Fit, model: str) -> None:

@@ -9,15 +9,16 @@ from core.disparity.rates import rate_ratio
 from core.report.estimates import Estimates
 from core.report.groups import Group
 from core.uncertainty import Interval, rate_interval
-from studies.risk_adjusted.steps.fitting import NOT_COMPARED
+from studies.risk_adjusted.sample import NOT_COMPARED
 
 
 def observed_rates(results: Estimates, everyone: Group) -> None:
-    """There is no agency total, since with it one rare group would force a large one to be hidden too."""
+    """The total comes last, so that one rare group hides it and not a large group."""
     for group in everyone.split("race"):
         group.add_hit_rate(results, "search_rate")
     for group in searches(everyone.frame, "searches").split("race"):
         group.add_hit_rate(results, "hit_rate")
+    results.add("stops", {}, len(everyone), None, [everyone.cell()])
 
 
 def searches(stops: pd.DataFrame, name: str) -> Group:

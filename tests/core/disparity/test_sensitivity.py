@@ -135,3 +135,12 @@ def test_bad_input(change, message):
     rows = pd.DataFrame({"group": ["white", "black"] * 2, "searched": [0, 0, 1, 1], "risk": [0.1, 0.2, 0.3, 0.4]})
     with pytest.raises(ValueError, match=message):
         bounds_of(rows.assign(**change), [0.01])
+
+
+def test_a_risk_of_almost_zero_does_not_stall_the_search():
+    group, searched = [0, 0, 1, 1, 2, 2, 2, 0, 2, 1], [0, 1, 0, 1, 0, 1, 0, 1, 0, 0]
+    risk = [0.41245, 0.26485, 0.48690, 3.5e-09, 0.24496, 0.03474, 0.00532, 0.03214, 0.04211, 0.06024]
+    bounds = risk_adjusted_bounds(group, searched, risk, reference=0, epsilons=[0.11617])
+    for row in bounds.to_frame().itertuples():
+        low, high = bounds.outer(row.group, row.epsilon)
+        assert low <= row.low <= row.estimate <= row.high <= high

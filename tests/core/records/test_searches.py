@@ -114,6 +114,11 @@ def test_a_file_without_search_bases_says_what_it_lacks(ripa):
         read_searches([ripa / "orange-2021-15-columns.csv.gz"])
 
 
+def test_a_blank_number_does_not_split_an_agency(statewide, read):
+    statewide.loc[:20, "AGENCY_ORI"] = ""
+    assert read(statewide).stops.agency.nunique() == 1
+
+
 def test_residents_from_the_census(ripa):
     residents, _ = read_jurisdictions(ripa / "county-population-2017.csv.gz", ["black", "hispanic"], "white")
     assert residents.loc["autauga county, alabama"].to_dict() == {"white": 41509, "black": 10419, "hispanic": 1467}
@@ -141,14 +146,10 @@ def by_name(paths, covariates=("risk", "night", "odor")):
 
 
 def test_named_columns_are_typed_and_a_search_basis_is_noticed(table, read):
+    table.loc[table.Searched.idxmin(), "odor"] = True  # one stray cell
     records = read(table, reader=by_name)
-    assert (records.covariates, records.bases) == (("race", "risk (column)", "night", "beat"), ("odor",))
-    assert records.stops[list(records.covariates)].dtypes.astype(str).tolist() == [
-        "category",
-        "float64",
-        "boolean",
-        "category",
-    ]
+    assert (records.covariates, records.bases) == (("race", "beat", "night", "risk (column)"), ("odor",))
+    assert list(records.stops[list(records.covariates)].dtypes) == ["category", "category", "boolean", "float64"]
     assert set(records.stops.race) == {"white", "black", "unknown"}
 
 

@@ -85,8 +85,8 @@ def test_the_simple_rule_gives_about_the_true_points(planted):
 
 
 def test_a_small_agency_keeps_its_rates_and_the_ledger_adds_up(run):
-    assert "No risk-adjusted finding is made: no group besides the reference has 10" in claims(run)
-    assert run.estimates.get("search_rate", agency="TINY", race="white").status == "suppressed"
+    assert "No risk-adjusted finding is made: no group to compare with the reference has 10" in claims(run)
+    assert run.estimates.get("search_rate", agency="TINY", race="black").status == "suppressed"
     ledger = pd.read_csv(run.folder / "tables" / "ledger.csv")
     assert ledger["Rows left"].iloc[-1] == pd.read_csv(run.folder / "rows.csv").risk_with_search_bases.count()
 
@@ -169,11 +169,37 @@ def test_a_named_table_is_clustered_by_officer(table, tmp_path):
     assert widths[1] > 1.5 * widths[0]
 
 
+NAMED = {"group": "side", "decision": "a", "outcome": "y", "reference": "south", "draws": 40, "jobs": 1}
+
+
+def test_a_rare_group_hides_the_total_and_no_large_group(table, tmp_path):
+    table.loc[:4, "side"] = "east"
+    table.to_csv(tmp_path / "t.csv", index=False)
+    run = risk_adjusted.run(files=[tmp_path / "t.csv"], out=tmp_path / "out", covariates="x", **NAMED)
+    results = run.estimates.split_by("agency")["All stops"]
+    hidden = {e.by["race"] for e in results.select("search_rate", "race") if e.status}
+    assert (hidden, results.get("stops").status) == ({"east"}, "suppressed")
+    assert "6,000" not in run.document.subtitle
+
+
+def test_agencies_that_cannot_be_modelled_are_named(table, tmp_path):
+    table["town"] = np.repeat(["main", "constant", "blank"], [4000, 1950, 50])
+    table = table.assign(x=table.x.where(table.town != "constant", 1), a=table.a.where(table.town != "blank"))
+    table.to_csv(tmp_path / "t.csv", index=False)
+    run = risk_adjusted.run(
+        files=[tmp_path / "t.csv"], out=tmp_path / "out", covariates="x", agency_column="town", **NAMED
+    )
+    assert "no covariate besides the group varies" in claims(run)
+    assert "do not say whether there was a search" in claims(run)
+    assert run.estimates.get("stops", agency="blank").value == 0
+
+
 @pytest.mark.parametrize(
     ("change", "arguments", "message"),
     [
         ({}, [], "Choose one of north, south with --reference"),
         ({"a": False}, ["--reference", "south"], "No one had a discretionary search"),
+        ({"side": ["south", "other"] * 3000}, ["--reference", "south"], "are never compared"),
         ({"y": ""}, ["--reference", "south"], "do not say what was found"),
         ({"a": "maybe"}, ["--reference", "south"], "not yes or no, such as 'maybe'"),
         ({}, ["--reference", "south", "--agency", "Oakland"], "the files have no 'oakland'"),
