@@ -92,7 +92,7 @@ def suppression_explained(min_cell: int) -> str:
         return "Small cells are not hidden in this run. They may identify people, so check before sharing it."
     return (
         f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made "
-        "from it and any other from which subtraction would reveal it. The ledger is exempt: it may show how few rows a "
-        "step set aside, though not what happened in them. Hidden, too few to estimate, not recorded and zero are "
+        "from it and any other from which subtraction would reveal it. The ledger is exempt: it may show how few rows "
+        "a step set aside, though not what happened in them. Hidden, too few to estimate, not recorded and zero are "
         "four different things."
     )
