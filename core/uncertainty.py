@@ -90,6 +90,15 @@ def mean_interval(values: ArrayLike, clusters: Ints | None = None) -> Interval:
     return Interval.around(values.mean(), jackknife_margin(without))
 
 
+def smoothed(x: Floats, y: Floats, at: float, span: float, clusters: Ints | None = None) -> Interval:
+    """Loess of degree 1 at one point, with tricube weights that end `span` from it."""
+    weights, design = (1 - np.minimum(1, np.abs(x - at) / span) ** 3) ** 3, np.column_stack([np.ones(len(x)), x - at])
+    inverse = np.linalg.pinv(design.T * weights @ design)
+    line = inverse @ (design.T @ (weights * y))
+    influence = len(x) * weights * (design @ inverse[0]) * (y - design @ line)
+    return mean_interval(line[0] + influence, clusters) if len(set(x[weights > 0][:1000])) > 1 else Interval()
+
+
 def rate_interval(hits: ArrayLike, clusters: Ints | None = None) -> Interval:
     """A proportion with Wilson's interval at the effective sample size (after Korn and Graubard).
 

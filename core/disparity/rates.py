@@ -24,10 +24,8 @@ def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) 
     difference = own.value - other.value
     low = difference - np.hypot(own.value - own.low, other.high - other.value)
     high = difference + np.hypot(own.high - own.value, other.value - other.low)
-    units = sampling_units(clusters, len(hits))
-    without = [means_without_each(hits, side, units) for side in (in_group, ~in_group)]
-    margin = jackknife_margin(without[0] - without[1])
-    return Interval(difference, np.fmin(low, difference - margin), np.fmax(high, difference + margin)).clipped(-1)
+    clustered = mean_difference(hits.astype(float), in_group, clusters)
+    return Interval(difference, np.fmin(low, clustered.low), np.fmax(high, clustered.high)).clipped(-1)
 
 
 def rate_ratio(hits: Bools, in_group: Bools, clusters: Ints | None = None, areas: Ints | None = None) -> Interval:
@@ -48,6 +46,24 @@ def rate_ratio(hits: Bools, in_group: Bools, clusters: Ints | None = None, areas
     pull = np.bincount(area, hits * np.where(in_group, 1 / bottom, 1 / top)) / size
     influence = term + (in_group - group_share) * pull[area]
     return mean_interval(np.log(top / bottom) + len(hits) * influence, clusters).exp()
+
+
+def log_odds_ratio(hits: Bools, in_group: Bools, clusters: Ints | None = None) -> Interval:
+    """The log of the group's odds over the other rows', with an interval from each row's influence."""
+    cell = 2 * in_group + hits
+    counts, signs = np.bincount(cell, minlength=4), np.array([1, -1, -1, 1])
+    if not counts.all():
+        return Interval()
+    return mean_interval(signs @ np.log(counts) + len(hits) * (signs / counts)[cell], clusters)
+
+
+def mean_difference(values: Floats, in_group: Bools, clusters: Ints | None = None) -> Interval:
+    """The group's mean less the other rows'."""
+    if in_group.all() or not in_group.any():
+        return Interval()
+    units = sampling_units(clusters, len(values))
+    own, other = (means_without_each(values, side, units) for side in (in_group, ~in_group))
+    return Interval.around(values[in_group].mean() - values[~in_group].mean(), jackknife_margin(own - other))
 
 
 def within_area_ratio(risk: Floats, in_group: Bools, areas: Ints, weights: Floats | None = None) -> float:

@@ -9,8 +9,8 @@ import numpy as np
 
 from core.arrays import Ints
 from core.errors import InputError
+from core.language.tokens import split_sentences
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[dm][rs]\.)(?<!\bmrs\.)\s+", re.IGNORECASE)
 _JUST = re.compile(r"\bjust\b", re.IGNORECASE)
 _NOT_COMMANDS = frozenset({"be", "do", "have", "thank", "please", "hang"})
 _MAX_WORDS = 1000
@@ -37,7 +37,7 @@ class Parser:
 
 
 def count_parsed(texts: Sequence[str], parser: Parser, lemmas: Mapping[str, frozenset[str]]) -> dict[str, Ints]:
-    sentences = [[" ".join(s.split()[:_MAX_WORDS]) for s in _SENTENCE_END.split(text) if s.strip()] for text in texts]
+    sentences = [[" ".join(s.split()[:_MAX_WORDS]) for s in split_sentences(text)] for text in texts]
     distinct = dict.fromkeys(sentence for own in sentences for sentence in own)
     whole = [sentence for sentence in distinct if lemmas or _JUST.search(sentence)]
     parsed = dict(zip(whole, parser.parse(whole), strict=True))

@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _TITLE_STOP = re.compile(r"\b(mr|mrs|ms|dr|ofc|sgt|lt)\.", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[dm][rs]\.)(?<!\bmrs\.)\s+", re.IGNORECASE)
 # A transcriber's note, such as [inaudible] or [name], is not speech but holds a word's place.
 _NOTE = re.compile(rf"\[[^\[\]{BREAK}]{{1,60}}\]")
 # U+FFFD is what a curly apostrophe in a Windows file becomes when read as UTF-8.
@@ -32,6 +33,10 @@ def token_line(texts: Sequence[str], *, literal: bool) -> str:
     # Speech repeats itself, so each distinct chunk is split once.
     split = {chunk: _split(chunk if literal else normalised(chunk)) for chunk in set(chunks)} | {BREAK: BREAK}
     return f" {' '.join(filter(None, map(split.__getitem__, chunks)))} "
+
+
+def split_sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
 def _split(chunk: str) -> str:

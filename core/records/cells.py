@@ -31,6 +31,13 @@ def people(text: str) -> float:
     return count
 
 
+def seconds(text: str) -> float:
+    """Seconds, M:SS or H:MM:SS, with a decimal point or comma."""
+    if not re.fullmatch(r"(\d+:){0,2}\d+([.,]\d+)?", text):
+        raise ValueError(text)
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(text.replace(",", ".").split(":"))))
+
+
 def minute_of_day(text: str) -> float:
     """HHMM without its leading zeros, a clock time that may follow a date, or Excel's fraction of a day.
 

@@ -84,6 +84,25 @@ class Fields:
         values[outside] = np.nan
         return values
 
+    def number_parser(self, name: str) -> Callable[[str], float]:
+        """For numbers with any count of decimals. One such as 0,5 shows that commas are decimal, even in 1,234."""
+        decimal_comma = any(re.fullmatch(r"-?([\d .]+,(\d{1,2}|\d{4,})|0,\d+)", text) for text in self._column(name)[0])
+
+        def number(text: str) -> float:
+            value = cells.number(text.replace(".", "").replace(",", ".") if decimal_comma else text)
+            if not math.isfinite(value):
+                raise ValueError(text)
+            return value
+
+        return number
+
+    def numbers(self, name: str) -> Floats:
+        return self.parse(name, self.number_parser(name), "a number")
+
+    def text(self, name: str) -> np.ndarray:
+        """As written. "None" may be what someone said, so only an empty cell is empty."""
+        return np.asarray(self._texts(name), dtype=object)
+
     def category(self, name: str, meanings: Mapping[str, str | None], levels: Sequence[str]) -> pd.Categorical:
         """Codes to `levels`. A code that means None is missing."""
         positions = {code: levels.index(level) if level else math.nan for code, level in meanings.items()}

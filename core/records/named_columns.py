@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.records import cells
 from core.records.fields import MAX_UNREADABLE, NO, YES, Fields
 from core.records.ledger import Ledger
 from core.records.stops import SIMULATED_COLUMN, SearchRecords
@@ -130,15 +129,7 @@ def _covariate(fields: Fields, name: str, is_code: bool) -> Any:
     texts = labels.categories
     if not is_code and texts.isin(YES | NO).all():
         return fields.flag(name, YES, NO)
-    # One value such as 0,5 shows that the column's commas are decimal, even in 1,234.
-    decimal_comma = texts.str.fullmatch(r"-?([\d .]+,(\d{1,2}|\d{4,})|0,\d+)").any()
-
-    def number(text: str) -> float:
-        value = cells.number(text.replace(".", "").replace(",", ".") if decimal_comma else text)
-        if not np.isfinite(value):
-            raise ValueError(text)
-        return value
-
+    number = fields.number_parser(name)
     if not is_code and fields.share_refused(name, number) <= MAX_UNREADABLE:
         return fields.parse(name, number, "a number")
     if len(texts) > MAX_LEVELS:

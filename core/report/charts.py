@@ -68,11 +68,14 @@ class Region:
 
 @dataclass(frozen=True)
 class Chart:
+    """A `sideways` chart has its x axis down the left, which suits many categories. Its series are points."""
+
     title: str
     x: Axis
     y: Axis
     series: Sequence[Series]
     guides: Sequence[Guide] = ()
+    sideways: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from core.arrays import Ints
 from core.uncertainty import Interval
 
-Status = Literal["suppressed", "too_few", "not_recorded", "unbounded"]
+Status = Literal["suppressed", "too_few", "not_recorded", "unbounded", "not_converged"]
 FORMAT = 1
 _DIGITS = 10
 

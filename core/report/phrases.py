@@ -12,6 +12,7 @@ ABSENT = {
     "too_few": "too few to estimate",
     "not_recorded": "not recorded",
     "unbounded": "no bound",
+    "not_converged": "did not converge",
 }
 POINTS = " percentage points"
 WHERE_NUMBERS_ARE = (

@@ -26,7 +26,7 @@ class Published(BaseModel):
     field: Literal["value", "n", "count"] = "value"
     value: float
     tolerance: float
-    style: Literal["percent", "decimal", "whole"] = "percent"
+    style: Literal["percent", "decimal", "thousandths", "whole"] = "percent"
 
 
 def load_published(text: str) -> list[Published]:
@@ -36,9 +36,9 @@ def load_published(text: str) -> list[Published]:
 
 def footing_explained(footing: Footing, how_to_test: str) -> str:
     if footing == "same":
-        return "This run used the paper's years and recipe. A number is reproduced if it lies within its tolerance."
+        return "This run used the paper's records and recipe. A number is reproduced if it lies within its tolerance."
     return {
-        "other method": "This run used the paper's years but not its recipe, so it gives no verdict.",
+        "other method": "This run used the paper's records but not its recipe, so it gives no verdict.",
         "other data": "This run did not use the paper's records, so it neither confirms nor refutes the paper.",
         "simulated": "This run used simulated data, so any likeness to the paper's numbers confirms nothing.",
     }[footing] + f" {how_to_test}"

@@ -3,6 +3,7 @@
 import io
 import math
 import string
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -43,7 +44,7 @@ def figure_svg(figure: Figure, simulated: bool) -> bytes:
     columns = min(2, len(figure.panels))
     rows = math.ceil(len(figure.panels) / columns)
     with matplotlib.rc_context(_SETTINGS):
-        size = (9 if columns > 1 else 6.2, 4.1 * rows)
+        size = (9 if columns > 1 else 6.2, max(map(_height, figure.panels)) * rows)
         canvas = matplotlib.figure.Figure(figsize=size, layout="constrained")
         for number, panel in enumerate(figure.panels):
             axes = canvas.add_subplot(rows, columns, number + 1)
@@ -59,6 +60,10 @@ def figure_svg(figure: Figure, simulated: bool) -> bytes:
     return drawing.getvalue()
 
 
+def _height(panel: Chart | Map) -> float:
+    return 1.3 + 0.19 * max(5, len(panel.x.categories)) if isinstance(panel, Chart) and panel.sideways else 4.1
+
+
 def _say_too_few(axes: Axes) -> None:
     axes.text(0.5, 0.5, "Too few to show", ha="center", transform=axes.transAxes)
     axes.set_axis_off()
@@ -69,28 +74,32 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
     if not drawn:
         _say_too_few(axes)
         return
-    axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
+    across, upward = (chart.y, chart.x) if chart.sideways else (chart.x, chart.y)
+    axes.set(xscale="log" if across.log else "linear", yscale="log" if upward.log else "linear")
     largest = max((size for series in drawn for size in series.sizes), default=1)
-    keys = [_draw_series(axes, series, largest) for series in drawn]
-    keys += [_draw_guide(axes, guide) for guide in chart.guides]
-    _label_axis(axes.xaxis, chart.x, axes.set_xlim(*chart.x.limits))
-    _label_axis(axes.yaxis, chart.y, axes.set_ylim(*chart.y.limits))
+    keys = [_draw_series(axes, series, largest, chart.sideways) for series in drawn]
+    keys += [_draw_guide(axes, replace(g, x=g.y, y=g.x) if chart.sideways else g) for g in chart.guides]
+    _label_axis(axes.xaxis, across, axes.set_xlim(*across.limits))
+    _label_axis(
+        axes.yaxis, upward, axes.set_ylim(*((len(upward.categories) - 0.5, -0.5) if chart.sideways else upward.limits))
+    )
     axes.grid(True)
     if named := [key for key in keys if str(key.get_label())[:1] not in ("", "_")]:
         axes.legend(handles=named)
 
 
-def _draw_series(axes: Axes, series: Series, largest: float) -> Line2D:
+def _draw_series(axes: Axes, series: Series, largest: float, sideways: bool) -> Line2D:
     colour, marker = _COLOURS[series.style], _MARKERS[series.style]
     if series.joined:
         if len(series.low):
             axes.fill_between(series.x, series.low, series.high, color=colour, alpha=0.14, linewidth=0)
         return axes.plot(series.x, series.y, color=colour, linestyle=_DASHES[series.style], label=series.label)[0]
     if len(series.low):
-        axes.vlines(series.x, series.low, series.high, color=colour, linewidth=0.9)
+        (axes.hlines if sideways else axes.vlines)(series.x, series.low, series.high, color=colour, linewidth=0.9)
     areas = 5 + 170 * np.asarray(series.sizes) / largest if len(series.sizes) else 20
     fill = (colour, 0.3 if len(series.sizes) else 1.0)
-    axes.scatter(series.x, series.y, areas, marker=marker, facecolor=fill, edgecolor=colour, linewidth=0.7)
+    x, y = (series.y, series.x) if sideways else (series.x, series.y)
+    axes.scatter(x, y, areas, marker=marker, facecolor=fill, edgecolor=colour, linewidth=0.7)
     return Line2D([], [], color=colour, marker=marker, markerfacecolor=fill, linestyle="", label=series.label)
 
 
@@ -111,7 +120,8 @@ def _draw_guide(axes: Axes, guide: Guide) -> Line2D:
 def _label_axis(drawn: Any, axis: Axis, limits: tuple[float, float]) -> None:
     drawn.set_label_text(axis.label)
     if axis.categories:
-        drawn.set_ticks(range(len(axis.categories)), axis.categories, rotation=45, ha="right", rotation_mode="anchor")
+        slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if drawn.axis_name == "x" else {}
+        drawn.set_ticks(range(len(axis.categories)), axis.categories, **slant)
         return
     if axis.log:
         decades = math.log10(limits[1] / limits[0])

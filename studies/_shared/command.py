@@ -4,14 +4,16 @@ import inspect
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
 from core.errors import InputError
-from studies._shared.options import CommonOptions
+from studies._shared.options import BaseOptions, CommonOptions
 
 BAD_INPUT = 2
+
+Chosen = TypeVar("Chosen", bound=BaseOptions)
 
 
 def new_app() -> typer.Typer:
@@ -19,14 +21,20 @@ def new_app() -> typer.Typer:
 
 
 def study_command(study: str, options: type[CommonOptions]) -> Callable[..., None]:
-    """A function for typer, with one parameter for each field of `options`."""
+    def run(resolved: CommonOptions) -> None:
+        import_module("studies._shared.terminal").run_in_terminal(study, resolved)
+
+    return options_command(options, run, argument="files")
+
+
+def options_command(options: type[Chosen], action: Callable[[Chosen], None], *, argument: str) -> Callable[..., None]:
+    """A function for typer, with an option for each field of `options` but the one that is its `argument`."""
 
     def command(context: typer.Context, config: Path | None, **values: Any) -> None:
         sources = {name: context.get_parameter_source(name) for name in values}
         given = {name: values[name] for name, source in sources.items() if source and source.name == "COMMANDLINE"}
         try:
-            resolved = options.resolve(config, {name: value for name, value in given.items() if value is not None})
-            import_module("studies._shared.terminal").run_in_terminal(study, resolved)
+            action(options.resolve(config, {name: value for name, value in given.items() if value is not None}))
         except InputError as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(BAD_INPUT) from None
@@ -37,8 +45,9 @@ def study_command(study: str, options: type[CommonOptions]) -> Callable[..., Non
 
     parameters = [inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)]
     for name, field in options.model_fields.items():
-        if name == "files":
-            parameters.append(parameter(name, list[Path] | None, None, typer.Argument(help=field.description)))
+        if name == argument:
+            default = inspect.Parameter.empty if field.is_required() else None
+            parameters.append(parameter(name, field.annotation, default, typer.Argument(help=field.description)))
         else:
             declared = typer.Option(f"--{name.replace('_', '-')}", help=field.description)
             parameters.append(parameter(name, field.annotation, field.default, declared))

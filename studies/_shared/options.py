@@ -10,15 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from core.errors import InputError
 
 
-class CommonOptions(BaseModel):
+class BaseOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-    files: list[Path] = Field([], description="The records. With none, the study runs on simulated data.")
-    out: Path | None = Field(None, description="The output folder. Default: results/STUDY.")
-    seed: int = Field(0, ge=0, description="The seed of every random step.")
-    jobs: int | None = Field(None, ge=1, description="How many cores to use. Default: all.")
-    min_cell: int = Field(10, ge=0, description="Hide counts of people below this. 0 hides nothing.")
-    rows: bool = Field(False, description="Also write each stop's score to rows.csv. It describes people.")
 
     @classmethod
     def resolve(cls, config: Path | None, given: Mapping[str, Any]) -> Self:
@@ -51,3 +44,12 @@ class CommonOptions(BaseModel):
             elif kind == list[Path] and isinstance(value, list):
                 stored[name] = [config.parent / Path(str(item)).expanduser() for item in value]
         return stored
+
+
+class CommonOptions(BaseOptions):
+    files: list[Path] = Field([], description="The records. With none, the study runs on simulated data.")
+    out: Path | None = Field(None, description="The output folder. Default: results/STUDY.")
+    seed: int = Field(0, ge=0, description="The seed of every random step.")
+    jobs: int | None = Field(None, ge=1, description="How many cores to use. Default: all.")
+    min_cell: int = Field(10, ge=0, description="Hide counts of people below this. 0 hides nothing.")
+    rows: bool = Field(False, description="Also write each stop's score to rows.csv. It describes people.")

@@ -1,0 +1,72 @@
+"""One function for every mixed model."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, stdtr
+
+from core.errors import InputError
+from core.mixed.design import design_of
+from core.mixed.engines import ENGINES, Solution
+from core.uncertainty import Interval, Z, t_quantile
+
+
+@dataclass(frozen=True)
+class MixedFit(Solution):
+    """Every number is NaN unless the fit `converged`. The `dropped` terms were collinear with earlier ones."""
+
+    terms: list[str]
+    dropped: list[str]
+    reml: bool
+
+    def to_frame(self) -> pd.DataFrame:
+        """`term, value, se, df`, with Satterthwaite's degrees of freedom. Dropped terms come last, as NaN."""
+        table = pd.DataFrame(
+            {"value": self.values, "se": np.sqrt(self.covariance.diagonal()), "df": self.df}, self.terms
+        )
+        return table.reindex([*self.terms, *self.dropped]).rename_axis("term").reset_index()
+
+    def interval(self, term: str) -> Interval:
+        value, error, df = self._row(term)
+        return Interval.around(value, t_quantile(df) * error)
+
+    def p_value(self, term: str) -> float:
+        value, error, df = self._row(term)
+        return float(2 * stdtr(df, -abs(value) / error))
+
+    def contrast(self, weights: Mapping[str, float]) -> Interval:
+        """A weighted sum of coefficients, with Wald's interval."""
+        if not set(weights) <= set(self.terms):
+            return Interval()
+        row = np.array([weights.get(term, 0.0) for term in self.terms])
+        return Interval.around(row @ self.values, Z * math.sqrt(row @ self.covariance @ row))
+
+    def _row(self, term: str) -> tuple[float, float, float]:
+        if term in self.dropped:
+            return math.nan, math.nan, math.nan
+        place = self.terms.index(term)
+        return self.values[place], math.sqrt(self.covariance[place, place]), self.df[place]
+
+
+def fit_mixed(formula: str, frame: pd.DataFrame, *, reml: bool = True, engine: str = "mixedlm") -> MixedFit:
+    """A linear mixed model, such as `y ~ x + (1 | officer/stop)`. A missing value is an error, not a dropped row."""
+    if engine not in ENGINES:
+        raise InputError(f"There is no engine {engine!r}. Choose {' or '.join(ENGINES)}.")
+    design = design_of(formula, frame)
+    solution = ENGINES[engine](design, reml)
+    if not solution.converged:
+        lost = {name: np.nan * getattr(solution, name) for name in ("values", "covariance", "df", "log_likelihood")}
+        solution = replace(solution, **lost, variances=solution.variances.assign(variance=np.nan))
+    return MixedFit(**vars(solution), terms=design.terms, dropped=design.dropped, reml=reml)
+
+
+def likelihood_ratio(smaller: MixedFit, larger: MixedFit) -> tuple[float, int, float]:
+    """Chi-squared, its degrees of freedom and the p-value, for nested fits by maximum likelihood."""
+    if smaller.reml or larger.reml:
+        raise InputError("A likelihood-ratio test needs both models fitted with reml=False.")
+    statistic = float(np.maximum(0, 2 * (larger.log_likelihood - smaller.log_likelihood)))
+    df = len(larger.terms) + len(larger.variances) - len(smaller.terms) - len(smaller.variances)
+    return statistic, df, float(chdtrc(df, statistic))

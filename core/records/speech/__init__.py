@@ -1,0 +1,1 @@
+"""Transcripts, the stops that they belong to, and raters' scores of them."""

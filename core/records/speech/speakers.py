@@ -1,0 +1,97 @@
+"""Who spoke, and to whom. A label that does not say is the user's to explain."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.records.fields import single_table
+from core.records.speech.columns import OF_UTTERANCES, Columns, stop_keys
+
+ROLES = ("officer", "member", "other")
+NO_SPEAKER = "no speaker"
+_LABELS = {
+    "other": r"(police )?(dispatch(er)?|radio)|passenger( \d+)?|bystander|witness|self|partner|(an)?other( officers?)?",
+    "officer": r"((fe)?male |police )?(officer|ofc|deputy|trooper|sergeant|sgt)s?( ?\d+|( \S+){1,2})?|police",
+    "member": r"((fe)?male|man|woman|driver|motorist|citizen|civilian|subject|(community )?member)( ?\d+)?",
+}
+_LABEL_WITH_AUDIENCE = re.compile(r"(.+?) (?:to (?:the )?(.+)|(?:on |into |over )?(?:the )?(radio|dispatch))")
+_TEXT_WITH_AUDIENCE = r"(?i)^[(\[](?:to (?:the )?|on (?:the )?(?=radio))([^)\]]{1,40})[)\]]:?\s*"
+_MAX_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Speakers:
+    """The user's roles for labels: `everywhere`, and `by_stop` for a stop and a label."""
+
+    everywhere: Mapping[str, str] = field(default_factory=dict)
+    by_stop: Mapping[tuple[str, str], str] = field(default_factory=dict)
+
+    @classmethod
+    def given(cls, everywhere: Mapping[str, str], table: Path | None, columns: Columns) -> "Speakers":
+        by_stop: dict[tuple[str, str], str] = {}
+        if table:
+            fields, _ = single_table(table, columns.wanted(OF_UTTERANCES))
+            fields.require(["speaker", "role"], "a table of speakers")
+            stops = stop_keys(fields.labels(columns.found(fields, ["stop"], ["stop"])["stop"]))
+            for stop, label, role in zip(stops, fields.text("speaker"), fields.text("role"), strict=True):
+                if by_stop.setdefault((stop, _tidy(label)), _checked(role)) != _checked(role):
+                    raise InputError(f"{table.name}: {label!r} has two roles in stop {stop}. Keep one.")
+        return cls({_tidy(label): _checked(role) for label, role in everywhere.items()}, by_stop)
+
+    def role(self, stop: str, label: str) -> str | None:
+        usual = (role for role, pattern in _LABELS.items() if re.fullmatch(pattern, label))
+        return self.by_stop.get((stop, label)) or self.everywhere.get(label) or next(usual, None)
+
+
+def with_roles(turns: pd.DataFrame, speakers: Speakers) -> pd.DataFrame:
+    """Adds `role` and `to_member`, and takes any mark of the audience out of `speaker` and `text`."""
+    text, audience = turns["text"].copy(), turns["audience"].to_numpy(copy=True)
+    bracketed = np.flatnonzero([spoken[:1] in ("(", "[") for spoken in text])
+    marks = text.iloc[bracketed].str.extract(_TEXT_WITH_AUDIENCE)[0].to_numpy()
+    audience[bracketed] = np.where(pd.isna(marks), audience[bracketed], marks)
+    text.iloc[bracketed] = text.iloc[bracketed].str.replace(_TEXT_WITH_AUDIENCE, "", regex=True)
+
+    codes, kinds = pd.MultiIndex.from_arrays(
+        [turns["stop"] if speakers.by_stop else np.zeros(len(turns)), turns["speaker"], audience]
+    ).factorize()
+    unknown: dict[str, int] = {}
+    resolved = []
+    for number, (stop, label, listener) in enumerate(kinds):
+        label, listener = _tidy(label) or NO_SPEAKER, _tidy(listener)
+        if label not in speakers.everywhere and (split := _LABEL_WITH_AUDIENCE.fullmatch(label)):
+            label, listener = split[1], split[2] or split[3]
+        role = speakers.role(stop, label)
+        heard_by = speakers.role(stop, listener) if listener and role == "officer" else "member"
+        if not (role and heard_by):
+            unknown.setdefault(listener if role else label, number)
+        resolved.append((label, role, heard_by == "member"))
+    if unknown:
+        sources = turns["source"].to_numpy()[np.unique(codes, return_index=True)[1]]
+        raise InputError(_unknown_message({label: sources[number] for label, number in unknown.items()}))
+    table = pd.DataFrame(resolved, columns=["speaker", "role", "to_member"]).take(codes).set_axis(turns.index)
+    return turns.assign(text=text, **table).drop(columns="audience")
+
+
+def _unknown_message(sources: dict[str, str]) -> str:
+    named = ", ".join(f"{label!r} (first in {source})" for label, source in list(sources.items())[:_MAX_NAMED])
+    more = f", and {len(sources) - _MAX_NAMED:,} more" * (len(sources) > _MAX_NAMED)
+    undiarized = f" {NO_SPEAKER!r} stands for speech with no label." * (NO_SPEAKER in sources)
+    return (
+        f"These speakers or audiences are not known: {named}{more}.{undiarized} Give each a role of "
+        f"{', '.join(ROLES)} with --speakers 'LABEL=ROLE;...', or with --speaker-table if roles differ by stop."
+    )
+
+
+def _tidy(label: str) -> str:
+    return " ".join(re.sub(r"[^\w']|_", " ", label.lower()).split())
+
+
+def _checked(role: str) -> str:
+    if not (known := Speakers().role("", _tidy(role))):
+        raise InputError(f"A speaker's role must be one of {', '.join(ROLES)}, not {role!r}.")
+    return known

@@ -1,0 +1,147 @@
+"""Tables of utterances and folders of transcripts, to one table of turns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.records import cells
+from core.records.fields import Fields
+from core.records.ledger import Ledger
+from core.records.speech.columns import OF_STOPS, OF_UTTERANCES, Columns, stop_keys
+from core.records.speech.encounters import is_simulated, one_row_a_stop, stop_columns
+from core.records.speech.speakers import Speakers, with_roles
+from core.records.speech.transcripts import READERS, read_transcript
+from core.records.stops import refuse_part_simulated
+from core.records.table import read_tables, stacked
+
+_TURN_COLUMNS = ["stop", "speaker", "audience", "text", "start", "transcription", "source"]
+
+
+@dataclass
+class Speech:
+    """`turns` has everyone's, by stop and in the order spoken. `stops` is what their own tables say of the stops.
+
+    `files` were read, and the `skipped` were in a folder but are no transcripts.
+    """
+
+    turns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    stops: pd.DataFrame | None = None
+    ledger: Ledger = field(default_factory=Ledger)
+    files: list[Path] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    simulated: bool = False
+
+
+def read_speech(
+    paths: Sequence[Path],
+    columns: Columns,
+    speakers: Speakers,
+    *,
+    with_stops: bool,
+    other_inputs: Collection[Path] = (),
+) -> Speech:
+    """A transcript's file name is its stop. `with_stops` also reads the stops' columns from the tables."""
+    speech = Speech()
+    _list_files(speech, paths, {path.resolve() for path in other_inputs})
+    transcripts = [path for path in speech.files if path.suffix.lower() in READERS]
+    if transcripts and with_stops:
+        raise InputError(
+            f"{transcripts[0].name}: a transcript does not say who was stopped. Give a table with --stops."
+        )
+    parts, stops = [_transcript_turns(transcripts, speech.ledger)] if transcripts else [], []
+    simulated: dict[str, bool] = {}
+    wanted = columns.wanted(OF_UTTERANCES | (OF_STOPS if with_stops else {}))
+    for table in (t for path in speech.files if path.suffix.lower() not in READERS for t in read_tables(path, wanted)):
+        fields = Fields(table, ledger := table.open_ledger())
+        parts.append(_table_turns(fields, columns, ledger).assign(part=-len(parts) - 1))
+        stops += [stop_columns(fields, columns)] if with_stops else []
+        simulated[table.source] = is_simulated(fields)
+        speech.ledger.extend(ledger)
+    refuse_part_simulated(list(simulated), list(simulated.values()))
+    if len({frozenset(part.columns.intersection(["respect", "formality"])) for part in parts}) > 1:
+        raise InputError(
+            "Some files have ready-made scores that others lack. Such scores may not compare: give one kind."
+        )
+    turns = pd.concat(parts, ignore_index=True)
+    turns = speech.ledger.exclude(turns, turns["stop"].isna(), "No stop named")
+    if turns.empty:
+        raise InputError(f"{speech.files[0].name}: no turn with a stop was found. Check the files.")
+    turns = _each_stop_once(turns, speech.ledger).sort_values("stop", kind="stable", ignore_index=True)
+    speech.turns, speech.simulated = with_roles(turns, speakers), any(simulated.values())
+    speech.stops = one_row_a_stop(stacked(stops), ", ".join(simulated)) if stops else None
+    return speech
+
+
+def _list_files(speech: Speech, paths: Sequence[Path], other_inputs: set[Path]) -> None:
+    for path in paths:
+        if not path.is_dir():
+            speech.files.append(path)
+            continue
+        inside = sorted(file for file in path.rglob("*") if file.is_file() and not file.name.startswith((".", "~$")))
+        inside = [file for file in inside if file.resolve() not in other_inputs]
+        if not (transcripts := [file for file in inside if file.suffix.lower() in READERS]):
+            raise InputError(f"{path}: the folder has no transcript ({', '.join(READERS)}). Name a table by its file.")
+        speech.files += transcripts
+        speech.skipped += [file.name for file in inside if file.suffix.lower() not in READERS]
+
+
+def _transcript_turns(paths: Sequence[Path], ledger: Ledger) -> pd.DataFrame:
+    rows, headings = [], 0
+    for part, (path, stop) in enumerate(zip(paths, stop_keys(pd.Series([p.stem.strip() for p in paths])), strict=True)):
+        turns, above = read_transcript(path)
+        rows += [(stop, t.speaker, "", t.text, t.start, path.suffix.lower(), path.name, part) for t in turns]
+        headings += above
+    ledger.record(f"Turns and headings read from {len(paths):,} transcripts", len(rows) + headings)
+    if headings:
+        ledger.record("Headings above the first speaker", -headings)
+    return pd.DataFrame(rows, columns=[*_TURN_COLUMNS, "part"])
+
+
+def _table_turns(fields: Fields, columns: Columns, ledger: Ledger) -> pd.DataFrame:
+    scored = columns.found(fields, ["respect", "formality"], [])
+    names = columns.found(fields, OF_UTTERANCES, ["stop"] if "respect" in scored else ["stop", "text"])
+    texts = {role: fields.text(names.get(role, "")) for role in ("speaker", "audience", "text")}
+    turns = pd.DataFrame(
+        {
+            "stop": stop_keys(fields.labels(names["stop"])),
+            **texts,
+            "start": fields.parse(names.get("start", ""), cells.seconds, "seconds or M:SS"),
+            "transcription": np.asarray(fields.labels(names.get("transcription", ""), str.lower), object),
+            "source": fields.source,
+            **{score: fields.numbers(name) for score, name in scored.items() if "respect" in scored},
+        }
+    )
+    order = fields.numbers(names["order"]) if "order" in names else turns["start"].to_numpy()
+    fields.check()
+    if "speaker" not in names:
+        fields.note("speaker", "absent; every row is taken as the officer's", np.ones(len(turns), bool))
+        turns["speaker"] = "officer"
+    turns["order"] = order
+    turns = ledger.exclude(turns, turns.duplicated() & turns["order"].notna(), "Repeats of a turn")
+    # One turn with no place would make the whole stop's order a guess, so such a stop keeps the file's.
+    unplaced = turns["stop"].isin(turns.loc[turns["order"].isna(), "stop"])
+    return turns.assign(order=turns["order"].mask(unplaced)).sort_values("order", kind="stable").drop(columns="order")
+
+
+def _each_stop_once(turns: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """A stop that two files hold must be the same in both. The copy with times is kept."""
+    copies = turns[turns.groupby("stop")["part"].transform("nunique") > 1]
+    repeats: list[int] = []
+    for stop, rows in copies.groupby("stop"):
+        kept, *others = sorted((copy for _, copy in rows.groupby("part")), key=lambda copy: copy["start"].isna().all())
+        for other in others:
+            if _content(other) != _content(kept):
+                raise InputError(
+                    f"Stop {stop} has different transcripts in {kept['source'].iloc[0]} and {other['source'].iloc[0]}. "
+                    "Join them in one file, or keep one."
+                )
+            repeats += other.index.tolist()
+    return ledger.exclude(turns, turns.index.isin(repeats), "Repeats of a stop already read").drop(columns="part")
+
+
+def _content(turns: pd.DataFrame) -> tuple[list[str], list[float]]:
+    return " ".join(turns["text"]).split(), turns["respect"].dropna().tolist() if "respect" in turns else []

@@ -1,0 +1,91 @@
+"""The sample rules of the supplement's section 1.1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+from core.records import Ledger
+from core.records.speech.utterances import Speech
+from core.uncertainty import MIN_CLUSTERS
+
+MIN_UTTERANCES = 3
+COVERAGE = ("usable", "no_transcript", "too_short")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`stops` has every stop, with its `coverage`. `stop` in the other frames is a row of it.
+
+    `spoken` has all that an officer said to the member of a usable stop, and `utterances` the part of it that lies next
+    to the member's own speech. `unmatched` names the transcripts that have no stop.
+    """
+
+    stops: pd.DataFrame
+    spoken: pd.DataFrame
+    utterances: pd.DataFrame
+    unmatched: list[str]
+    ledger: Ledger
+
+    @property
+    def usable(self) -> pd.DataFrame:
+        return self.stops[self.stops["coverage"] == "usable"]
+
+
+def select_sample(speech: Speech, stops: pd.DataFrame) -> Sample:
+    ledger, turns = speech.ledger.copy(), speech.turns
+    row = pd.Index(stops["stop"]).get_indexer(turns["stop"])
+    unmatched = turns.loc[row < 0, "stop"].unique().tolist()
+    if (row < 0).all():
+        raise InputError(
+            f"No transcript matches a stop. The transcripts have stops such as {unmatched[0]!r}, and the table of "
+            f"stops has {''.join(stops['stop'][:1])!r}. A transcript's file name, or its column of stops, must be the "
+            "same."
+        )
+    turns = ledger.exclude(turns.assign(stop=row), row < 0, "In a transcript with no row among the stops")
+    transcribed = turns["stop"].unique()
+    turns = turns.assign(in_exchange=_next_to_the_member(turns, ledger))
+    turns = ledger.exclude(turns, turns["role"] != "officer", "Not spoken by an officer")
+    turns = ledger.exclude(turns, ~turns["to_member"], "Spoken to dispatch, another officer or someone else")
+    if "respect" in turns:
+        spoken = ledger.exclude(turns, turns["respect"].isna(), "No score")
+    else:
+        spoken = ledger.exclude(turns, turns["text"] == "", "No text")
+    turns = ledger.exclude(spoken, ~spoken["in_exchange"], "Not just before or after the community member's speech")
+    lengths = np.bincount(turns["stop"], minlength=len(stops))
+    usable = lengths >= MIN_UTTERANCES
+    turns = ledger.exclude(turns, ~usable[turns["stop"]], f"In a stop with under {MIN_UTTERANCES} such utterances")
+    if turns.empty:
+        raise InputError(
+            f"No stop has {MIN_UTTERANCES} utterances by an officer to the community member. Check the speakers' roles."
+        )
+    several = turns.groupby("stop")["speaker"].transform("nunique") > 1
+    ledger.note(
+        "Transcripts", "speaker", "in a stop with several officers; all count under the stop's officer", several
+    )
+    place = turns.groupby("stop").cumcount()
+    turns = turns.assign(turn=place + 1, position=place / (lengths[turns["stop"]] - 1)).reset_index(drop=True)
+    coverage = np.select([usable, stops.index.isin(transcribed)], ["usable", "too_short"], "no_transcript")
+    stops = with_clusters(stops, usable).assign(coverage=coverage)
+    return Sample(stops, spoken[usable[spoken["stop"]]], turns, unmatched, ledger)
+
+
+def with_clusters(stops: pd.DataFrame, used: np.ndarray) -> pd.DataFrame:
+    """Numbers each `officer`, with a new one for each stop that names none. The `cluster` is the officer if the `used`
+    stops have enough of them, and otherwise the stop.
+    """
+    named = pd.factorize(stops["officer"], sort=True)[0] if "officer" in stops else np.full(len(stops), -1)
+    officer = np.where(named < 0, len(stops) + np.arange(len(stops)), named)
+    enough = len(np.unique(officer[used])) >= MIN_CLUSTERS
+    return stops.assign(officer=officer, cluster=officer if enough else np.arange(len(stops)))
+
+
+def _next_to_the_member(turns: pd.DataFrame, ledger: Ledger) -> pd.Series:
+    member = (turns["role"] == "member").groupby(turns["stop"])
+    if not member.obj.any():
+        ledger.note(
+            "Transcripts", "speaker", "no community member speaks, so all officers' speech is kept", ~member.obj
+        )
+        return ~member.obj
+    return member.shift(1, fill_value=False) | member.shift(-1, fill_value=False)

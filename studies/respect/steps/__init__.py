@@ -1,0 +1,1 @@
+"""The steps of the three studies. Each adds its estimates."""

@@ -1,0 +1,77 @@
+"""Which stops have a transcript, and in which the officer did what monitors look for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.disparity.durations import Durations
+from core.disparity.rates import mean_difference, rate_difference
+from core.language.checklist import BEHAVIOURS, checklist
+from core.report.estimates import Estimates
+from core.report.groups import Group
+from core.uncertainty import mean_interval
+from studies.respect.sample import COVERAGE, Sample
+
+# The last is the limit of the restricted mean.
+WAITS = {"words": (15, 30, 45, 90, 180), "seconds": (10, 20, 30, 60, 120)}
+
+
+def coverage(results: Estimates, sample: Sample) -> Group:
+    """Table 1. The usable stops come first, since suppression gives way to earlier tables."""
+    usable = Group.of("usable", sample.usable, personal=True)
+    lengths = np.bincount(sample.utterances["stop"], minlength=len(sample.stops))
+    for group in (*usable.split("race"), usable):
+        results.add("stops", group.by, len(group), None, [group.cell()])
+        results.add("utterances", group.by, lengths[group.cell().rows].sum(), None, [group.cell()])
+    for kind in COVERAGE:
+        for group in Group.of(kind, sample.stops.assign(hit=sample.stops["coverage"] == kind)).split("race"):
+            group.add_hit_rate(results, "coverage", transcript=kind)
+    return usable
+
+
+def behaviours(results: Estimates, sample: Sample, groups: Sequence[str], min_stops: int) -> None:
+    stops = sample.usable.join(checklist(sample.spoken))
+    stops = stops[stops["race"].isin([*groups, "white"])]
+    for behaviour in BEHAVIOURS:
+        everyone, by = Group.of(behaviour, stops.assign(hit=stops[behaviour])), {"behaviour": behaviour}
+        for group in everyone.split("race"):
+            group.add_hit_rate(results, "behaviour_rate", **by)
+        for race in groups:
+            sides = [everyone.only(race=name) for name in (race, "white")]
+            pair = stops[stops["race"].isin([race, "white"])]
+            difference = rate_difference(
+                pair[behaviour].to_numpy(), (pair["race"] == race).to_numpy(), pair["cluster"].to_numpy()
+            )
+            results.add(
+                "behaviour_difference", {"race": race, **by}, difference, None, [s.cell(hits=True) for s in sides]
+            )
+    for unit in WAITS:
+        _time_to_reason(results, stops[stops[unit].notna()], unit, groups, min_stops)
+
+
+def _time_to_reason(results: Estimates, stops: pd.DataFrame, unit: str, groups: Sequence[str], min_stops: int) -> None:
+    """A stop that ends with no reason given is censored there."""
+    waits = pd.Series(np.nan, stops.index)
+    for race, own in stops.groupby("race", observed=True):
+        if len(own) < min_stops:
+            continue
+        given, clusters, by = own["reason_given"].to_numpy(), own["cluster"].to_numpy(), {"race": race, "unit": unit}
+        durations = Durations(own[unit].to_numpy(float), given)
+        waits[own.index] = durations.restricted_mean(WAITS[unit][-1])
+        few = given.sum() < min_stops
+        results.add(
+            "reason_median_wait", by, np.nan if few else durations.median, absent="too_few" if few else "unbounded"
+        )
+        results.add("reason_mean_wait", by, mean_interval(waits[own.index], clusters))
+        for wait in WAITS[unit]:
+            by_then = Group.of(f"{wait} {unit}", own.assign(hit=given & (own[unit] <= wait)), personal=True)
+            share = mean_interval(durations.happened_by(wait), clusters).clipped()
+            results.add("reason_given_by", by | {"wait": wait}, share, None, [by_then.cell(hits=True)])
+    for race in groups:
+        pair = stops[stops["race"].isin([race, "white"]) & waits.notna()]
+        if len(pair):
+            gap = mean_difference(
+                waits[pair.index].to_numpy(), (pair["race"] == race).to_numpy(), pair["cluster"].to_numpy()
+            )
+            results.add("reason_wait_difference", {"race": race, "unit": unit}, gap)

@@ -1,0 +1,154 @@
+"""One group's utterances beside white people's, and the mixed models of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.mixed import MixedFit, fit_mixed
+from core.report.estimates import Cell, Estimates
+from core.uncertainty import Interval
+
+COMPARED = ("black", "hispanic", "asian")
+OUTCOMES = ("arrest", "citation", "search")
+PERSON = ("age", "female")
+OFFICER_RACE = ("officer_black", "officer_other")
+MORE_COVARIATES = ("crime_rate", "business_density", "race_known", "officer_experience")
+MIN_STOPS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`min_stops` is the fewest stops on each side of a comparison, and the fewest officers in a curve."""
+
+    as_published: bool = False
+    engine: str = "mixedlm"
+    min_stops: int = MIN_STOPS
+    seed: int = 0
+
+    def groups(self, races: pd.Series) -> list[str]:
+        enough = races.value_counts() >= self.min_stops
+        return [race for race in COMPARED[: 1 if self.as_published else None] if enough[race] and enough["white"]]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A fit in which `white` is the gap averaged over what it interacts with, whose means are `centres`.
+
+    `spreads` are the standard deviations of the uncentred terms, over the outcome's.
+    """
+
+    fit: MixedFit
+    centres: dict[str, float]
+    spreads: pd.Series
+    stops: int
+    rows: int
+
+    @property
+    def interval(self) -> Interval:
+        """The group's score less white people's."""
+        white = self.fit.interval("white")
+        return Interval(-white.value, -white.high, -white.low)
+
+    def standardized(self) -> dict[str, Interval]:
+        """The paper's table: nothing centred, every term and the outcome in standard deviations, Wald's intervals."""
+        at_reference = {term: -centre for term, centre in self.centres.items() if term in self.fit.terms}
+        weights = {term: {term: 1.0} | (at_reference if term == "white" else {}) for term in self.spreads.index}
+        return {
+            term: self.fit.contrast({name: weight * self.spreads[term] for name, weight in own.items()})
+            for term, own in weights.items()
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`rows` are utterances, whose `stop` is a row of `stops`. Estimates made from them are hidden with `cells`."""
+
+    race: str
+    rows: pd.DataFrame
+    stops: pd.DataFrame
+    settings: Settings
+    cells: Sequence[Cell] = field(default=())
+
+    @classmethod
+    def of(
+        cls, race: str, rows: pd.DataFrame, stops: pd.DataFrame, settings: Settings, cells: Sequence[Cell] = ()
+    ) -> "Comparison":
+        stops = stops[stops["race"].isin([race, "white"]) & stops.index.isin(rows["stop"])]
+        return cls(race, rows[rows["stop"].isin(stops.index)], stops, settings, cells)
+
+    def per_row(self, column: str) -> np.ndarray:
+        return self.stops[column].to_numpy()[self.stops.index.get_indexer(self.rows["stop"])]
+
+    @cached_property
+    def in_group(self) -> np.ndarray:
+        return self.per_row("race") == self.race
+
+    @cached_property
+    def covariates(self) -> pd.DataFrame:
+        """A number for each stop, of those that are recorded at all."""
+        stops = self.stops
+        numbers = stops.filter([*OUTCOMES, "age", *MORE_COVARIATES, "severity"]).astype(float)
+        if "sex" in stops:
+            numbers["female"] = (stops["sex"] == "female").astype(float).where(stops["sex"].notna())
+        if "officer_race" in stops:
+            officer = stops["officer_race"]
+            kinds = {
+                "officer_black": officer == "black",
+                "officer_other": ~officer.isin(["black", "white"]),
+                "homophily": officer == stops["race"],
+            }
+            numbers = numbers.assign(
+                **{name: kind.astype(float).where(officer != "unknown") for name, kind in kinds.items()}
+            )
+        return numbers.dropna(axis=1, how="all")
+
+    def add(self, results: Estimates, id: str, by: dict[str, Any], result: Interval | float, **more: Any) -> None:
+        results.add(id, {"race": self.race, **by}, result, more.pop("n", None), self.cells, **more)
+
+    def gap(
+        self,
+        outcome: pd.Series,
+        controls: Iterable[str] = (),
+        interacted: Iterable[str] = (),
+        levels: Sequence[str] = ("officer", "stop"),
+    ) -> Gap | None:
+        """The mixed model of the rows where `outcome` is known. None if they are too few.
+
+        A stop with a control missing stays in, with that control's mean and a term for its absence.
+        """
+        outcome = outcome.dropna()
+        stop = self.rows.loc[outcome.index, "stop"]
+        stops = self.stops.loc[stop.unique()]
+        white = (stops["race"] == "white").astype(float)
+        if min(white.sum(), (1 - white).sum()) < self.settings.min_stops or outcome.nunique() < 2:
+            return None
+        known = self.covariates.filter([*controls, *interacted]).loc[stops.index]
+        absent = known.isna().loc[:, lambda gaps: gaps.any() & ~gaps.all()].astype(float).add_suffix("_missing")
+        known = known.loc[:, known.nunique() > 1].pipe(lambda own: own.fillna(own.mean()))
+        products = known.filter(list(interacted)).add_prefix("white_by_")
+        # Race comes after the controls, so that it is what goes if they determine it.
+        terms = pd.concat([known, absent, white.rename("white"), products.mul(white, axis=0)], axis=1)
+        spreads = terms.loc[stop].std() / outcome.std()
+        terms[list(known)] -= known.mean()
+        terms[list(products)] = (products - products.mean()).mul(white, axis=0)
+        frame = terms.assign(officer=stops["officer"], stop=stops.index).loc[stop].assign(score=outcome.to_numpy())
+        if not (random := random_intercepts(frame, levels)):
+            return None
+        fit = fit_mixed(f"score ~ {' + '.join([*terms, *random])}", frame, engine=self.settings.engine)
+        return Gap(fit, products.mean().to_dict(), spreads.drop(list(absent)), len(stops), len(frame))
+
+    def add_gap(self, results: Estimates, id: str, by: dict[str, Any], gap: Gap | None) -> None:
+        failed = gap is not None and not gap.fit.converged
+        self.add(results, id, by, gap.interval if gap else Interval(), absent="not_converged" if failed else "too_few")
+        if gap and not failed:
+            self.add(results, f"{id}_singular", by, gap.fit.singular)
+
+
+def random_intercepts(frame: pd.DataFrame, levels: Sequence[str]) -> list[str]:
+    """For nested `levels`, the widest first. One is left out if it cannot be told from the next, or from the rows."""
+    sizes = [*(frame[level].nunique() for level in levels), len(frame)]
+    return [f"(1 | {level})" for level, size, finer in zip(levels, sizes, sizes[1:], strict=False) if 1 < size < finer]
