@@ -42,6 +42,8 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         of_transcripts = describe_transcripts(sample, sources.speech, scored, groups, options.quote)
         about = sample.stops.loc[sample.utterances["stop"], ["stop", "race"]].reset_index(drop=True)
         rows = about.join([sample.utterances[["turn", "position"]], scored.scores["main"]])
+        if "with_first_names" in scored.scores:
+            rows["respect_with_first_names"] = scored.scores["with_first_names"]["respect"]
     context = Context(
         options, sources.simulated, rulebook, weights.full, sources.stop_ledger, of_ratings, of_transcripts
     )
@@ -82,7 +84,7 @@ def _study_3(results: Estimates, sample: Sample, scored: Scored, settings: Setti
         if scored.counts is not None:
             words.feature_odds(results, comparison, counts := scored.counts.loc[comparison.rows.index])
             words.classify_race(results, comparison, counts, workers)
-    verdicts.add_findings(results, settings.as_published)
+    verdicts.add_findings(results)
     if scored.counts is not None and groups:
         behaviours.behaviours(results, sample, groups, settings.min_stops)
     return groups

@@ -33,8 +33,8 @@ def section(context: Context, results: Estimates) -> Section:
 
 
 def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Finding:
-    main, raw, nameless = (
-        results.get("gap", race=race, score=score, model=m) for m in ("main", "no_outcome_controls", "no_names")
+    main, raw, named = (
+        results.get("gap", race=race, score=score, model=m) for m in ("main", "no_outcome_controls", "with_first_names")
     )
     subject = f"{label(score)} toward {people(race)}"
     if main.value is None:
@@ -55,11 +55,11 @@ def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Fin
         how = f"{'more' if direction > 0 else 'less'} {label(score)}"
         claim = f"Officers' words showed {how} toward {people(race)} than toward white people{like}. {size}"
         return Finding(claim, _limits(about, results, race, score))
-    if nameless.value is not None and nameless.direction != main.direction:
+    if named.direction and not main.direction:
         return Finding(
-            f"No finding is made for {subject}: the result depends on whether names count. {size} Without names it is "
-            f"{stated(nameless, decimal)}.",
-            f"No list knows every group's first names equally well. {_NO_EVIDENCE}",
+            f"No finding is made for {subject}: a gap shows only if first names count. {size} With them it is "
+            f"{stated(named, decimal)}.",
+            f"No list knows every group's first names equally well, which can itself make a gap. {_NO_EVIDENCE}",
         )
     if main.direction:
         return Finding(

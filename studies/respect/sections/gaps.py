@@ -12,7 +12,8 @@ from studies.respect.steps.trajectory import POSITIONS
 MODELS = {
     "main": ("Main", ""),
     "no_outcome_controls": ("No controls for the outcome", "search, citation or arrest"),
-    "no_names": ("Score without names", "the text"),
+    "with_first_names": ("Score with first names", ""),
+    "no_names": ("Score with no names at all", ""),
     "no_disfluencies": ("Score without fragments and pauses", ""),
     "more_covariates": ("More covariates", "crime_rate, business_density, race_known or officer_experience"),
     "severity": ("Severity of the offence", "severity"),
@@ -73,8 +74,8 @@ def _coefficients(own: Estimates, race: str, scores: list[str]) -> Table:
     columns = [Column(label(score if model == "main" else model), thousandths) for score, model in fits]
     caption = (
         "The paper's models as it prints them. The last columns are Respect's alternatives. The outcome and every "
-        "term are in standard deviations, and White is the difference under a white officer, so it is smaller than "
-        "the gap above and of the other sign. (The paper's tables 11 to 15.)"
+        "term are in standard deviations, and White is the difference under a white officer, so it is on another "
+        "scale than the gap above and of the other sign. (The paper's tables 11 to 15.)"
     )
     return Table(f"coefficients_{race}", caption, ["Term", *columns], rows)
 

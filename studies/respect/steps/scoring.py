@@ -43,10 +43,13 @@ def score_utterances(utterances: pd.DataFrame, rulebook: Rulebook, weights: Weig
         counts = counts.drop(columns=VERBATIM_FEATURES)
     if counts is None or "respect" in utterances:
         return Scored({"main": utterances.filter(SCORES).dropna(axis=1, how="all")}, counts, True, mixed_kinds)
+    # No list knows every group's first names equally well, so they would make a gap of their own.
+    fair = counts if rulebook.as_published else counts.drop(columns="first_names")
     scores = {
-        "main": apply_weights(counts, weights.full),
+        "main": apply_weights(fair, weights.full),
+        **({} if rulebook.as_published else {"with_first_names": apply_weights(counts, weights.full)}),
         "no_names": apply_weights(counts.drop(columns=NAME_FEATURES), weights.without_names),
     }
     if not mixed_kinds:
-        scores["no_disfluencies"] = apply_weights(counts.drop(columns=VERBATIM_FEATURES), weights.full)
+        scores["no_disfluencies"] = apply_weights(fair.drop(columns=VERBATIM_FEATURES), weights.full)
     return Scored(scores, counts, False, mixed_kinds)
