@@ -33,7 +33,7 @@ def people(text: str) -> float:
 
 def seconds(text: str) -> float:
     """Seconds, M:SS or H:MM:SS, with a decimal point or comma."""
-    if not re.fullmatch(r"(\d+:){0,2}\d+([.,]\d+)?", text):
+    if not re.fullmatch(r"(\d+:){0,2}\d+([.,]\d+)?(e[+-]?\d\d?)?", text):
         raise ValueError(text)
     return sum(float(part) * 60**place for place, part in enumerate(reversed(text.replace(",", ".").split(":"))))
 

@@ -106,7 +106,9 @@ class Fields:
     def category(self, name: str, meanings: Mapping[str, str | None], levels: Sequence[str]) -> pd.Categorical:
         """Codes to `levels`. A code that means None is missing."""
         positions = {code: levels.index(level) if level else math.nan for code, level in meanings.items()}
-        codes = self.parse(name, lambda text: positions[text], "a known code")
+        codes = self.parse(
+            name, lambda text: positions[text if text in positions else text.removesuffix(".")], "a known code"
+        )
         return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(np.int8), levels)
 
     def labels(self, name: str, spelling: Callable[[str], str] = str) -> pd.Categorical:
@@ -159,7 +161,7 @@ class Fields:
 
     def _column(self, name: str) -> tuple[list[str], np.ndarray]:
         texts = self._texts(name)
-        return [label.lower() for label in texts.categories], texts.codes
+        return [unicodedata.normalize("NFKC", label).lower() for label in texts.categories], texts.codes
 
     def _doubt(self, name: str, doubted: Bools, what: str, tolerated: float) -> None:
         count = np.count_nonzero(doubted)

@@ -1,6 +1,7 @@
 """Who spoke, and to whom. A label that does not say is the user's to explain."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,7 +89,7 @@ def _unknown_message(sources: dict[str, str]) -> str:
 
 
 def _tidy(label: str) -> str:
-    return " ".join(re.sub(r"[^\w']|_", " ", label.lower()).split())
+    return " ".join(re.sub(r"[^\w']|_", " ", unicodedata.normalize("NFKC", label).lower()).split())
 
 
 def _checked(role: str) -> str:

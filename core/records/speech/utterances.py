@@ -68,6 +68,7 @@ def read_speech(
         )
     turns = pd.concat(parts, ignore_index=True)
     turns = speech.ledger.exclude(turns, turns["stop"].isna(), "No stop named")
+    turns = speech.ledger.exclude(turns, (turns["speaker"] == "") & (turns["text"] == ""), "No speaker and no text")
     if turns.empty:
         raise InputError(f"{speech.files[0].name}: no turn with a stop was found. Check the files.")
     turns = _each_stop_once(turns, speech.ledger).sort_values("stop", kind="stable", ignore_index=True)
