@@ -42,6 +42,12 @@ class Interval:
         below, above = math.hypot(self.value - self.low, margin), math.hypot(self.high - self.value, margin)
         return Interval(self.value, self.value - below, self.value + above)
 
+    def less(self, other: "Interval") -> "Interval":
+        """The difference from an independent estimate (Newcombe's method)."""
+        below = math.hypot(self.value - self.low, other.high - other.value)
+        above = math.hypot(self.high - self.value, other.value - other.low)
+        return Interval(difference := self.value - other.value, difference - below, difference + above)
+
     @property
     def p_value(self) -> float:
         """Two-sided, against 0, by a normal curve through the interval's nearer end. 1 if there is no interval."""
@@ -113,6 +119,10 @@ def rate_interval(hits: ArrayLike, clusters: Ints | None = None) -> Interval:
         margin = mean_interval(hits, clusters).high - rate
         if margin > 0:
             size = min(size, rate * (1 - rate) * (Z / margin) ** 2)
+    return wilson(rate, size)
+
+
+def wilson(rate: float, size: float) -> Interval:
     pull = Z**2 / size
     centre = (rate + pull / 2) / (1 + pull)
     half = math.sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull)

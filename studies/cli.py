@@ -1,6 +1,7 @@
 """The `plainview` console script."""
 
 from studies._shared.command import new_app, study_command
+from studies.ras.commands import app as ras
 from studies.respect import sentence
 from studies.respect.options import Options as RespectOptions
 from studies.risk_adjusted.options import Options as RiskAdjustedOptions
@@ -11,6 +12,7 @@ app.command("stop-frisk")(study_command("stop_frisk", StopFriskOptions))
 app.command("risk-adjusted")(study_command("risk_adjusted", RiskAdjustedOptions))
 app.command("respect")(study_command("respect", RespectOptions))
 app.command("respect-sentence")(sentence.command)
+app.add_typer(ras, name="ras")
 
 
 @app.callback()

@@ -20,12 +20,9 @@ def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) 
     """
     if in_group.all() or not in_group.any():
         return Interval()
-    own, other = rate_interval(hits[in_group]), rate_interval(hits[~in_group])
-    difference = own.value - other.value
-    low = difference - np.hypot(own.value - own.low, other.high - other.value)
-    high = difference + np.hypot(own.high - own.value, other.value - other.low)
+    plain = rate_interval(hits[in_group]).less(rate_interval(hits[~in_group]))
     clustered = mean_difference(hits.astype(float), in_group, clusters)
-    return Interval(difference, np.fmin(low, clustered.low), np.fmax(high, clustered.high)).clipped(-1)
+    return Interval(plain.value, np.fmin(plain.low, clustered.low), np.fmax(plain.high, clustered.high)).clipped(-1)
 
 
 def rate_ratio(hits: Bools, in_group: Bools, clusters: Ints | None = None, areas: Ints | None = None) -> Interval:

@@ -67,7 +67,7 @@ def read_named(paths: Sequence[Path], named: NamedColumns) -> SearchRecords:
         *named.predictors,
         *filter(None, [named.agency, named.officer]),
     ]
-    table, ledger = _one_table([t for path in paths for t in read_tables(path, [*wanted, SIMULATED_COLUMN])], wanted)
+    table, ledger = one_table([t for path in paths for t in read_tables(path, [*wanted, SIMULATED_COLUMN])], wanted)
     fields = Fields(table, ledger)
     codes = {column_key(name) for name in (*named.categories, named.offence or "")}
     renamed = {name: f"{name} (column)" if name in _OWN_NAMES else name for name in named.predictors}
@@ -77,7 +77,7 @@ def read_named(paths: Sequence[Path], named: NamedColumns) -> SearchRecords:
             "race": fields.labels(named.group, str.lower),
             "searched": fields.flag(named.decision, YES | {"t"}, NO | {"f"}),
             "found": fields.flag(named.outcome, YES | {"t"}, NO | {"f"}),
-            **{new: _covariate(fields, name, column_key(name) in codes) for name, new in renamed.items()},
+            **{new: read_covariate(fields, name, column_key(name) in codes) for name, new in renamed.items()},
             **({"cluster": fields.labels(named.officer, str.lower)} if named.officer else {}),
         }
     )
@@ -105,15 +105,16 @@ def read_named(paths: Sequence[Path], named: NamedColumns) -> SearchRecords:
     )
 
 
-def _one_table(tables: list[TextTable], wanted: list[str]) -> tuple[TextTable, Ledger]:
+def one_table(tables: list[TextTable], wanted: list[str], optional: Sequence[str] = ()) -> tuple[TextTable, Ledger]:
     """Rows have no identity here, so only a whole table can be a repeat."""
     ledger = Ledger()
+    present = [SIMULATED_COLUMN, *(name for name in optional if any(column_key(name) in t.columns for t in tables))]
     distinct: dict[int, pd.DataFrame] = {}
     for table in tables:
         if absent := [name for name in wanted if column_key(name) not in table.columns]:
             raise InputError(f"{table.source}: it has no column {', '.join(absent)}. Check the names that you gave.")
         ledger.extend(table.open_ledger())
-        columns = table.columns.reindex(columns=sorted(map(column_key, {*wanted, SIMULATED_COLUMN})), fill_value="")
+        columns = table.columns.reindex(columns=sorted(map(column_key, {*wanted, *present})), fill_value="")
         columns = columns.loc[:, ~columns.columns.duplicated()].astype("category")
         content = int(pd.util.hash_pandas_object(columns, index=False).to_numpy().sum())
         if content in distinct:
@@ -123,7 +124,7 @@ def _one_table(tables: list[TextTable], wanted: list[str]) -> tuple[TextTable, L
     return replace(tables[0], source=source, columns=stacked(list(distinct.values()))), ledger
 
 
-def _covariate(fields: Fields, name: str, is_code: bool) -> Any:
+def read_covariate(fields: Fields, name: str, is_code: bool) -> Any:
     """Yes or no, a number, or else a category."""
     labels = fields.labels(name, str.lower)
     texts = labels.categories

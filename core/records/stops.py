@@ -11,6 +11,16 @@ from core.records.ledger import Ledger
 
 SIMULATED_COLUMN = "simulated"
 RACES = ("black", "hispanic", "white", "asian", "other", "unknown")
+_RACE_SPELLINGS = {
+    "black": "b, african american, african-american, black/african american, black or african american",
+    "hispanic": "h, latino, latina, latinx, hispanic/latino, hispanic/latino(a), hispanic or latino",
+    "white": "w, caucasian",
+    "asian": "a, asian/pacific islander, asian or pacific islander",
+    "other": "o, native american, american indian, pacific islander, middle eastern, multiracial, "
+    "native american / alaskan native, native hawaiian or other pacific islander",
+    "unknown": "u",
+}
+RACE_CODES = {code: race for race, codes in _RACE_SPELLINGS.items() for code in (race, *codes.split(", "))}
 SEXES = ("male", "female")
 BUILDS = ("heavy", "medium", "muscular", "thin")
 LOCATIONS = ("housing", "transit", "neither")

@@ -52,19 +52,30 @@ class TextTable:
         return ledger
 
 
+@dataclass(frozen=True)
+class _Keys:
+    wanted: set[str]
+    whole: bool
+
+    @property
+    def least(self) -> int:
+        return 1 if self.whole else 2
+
+
 def column_key(name: str) -> str:
     """A column's name without letter case, spaces or punctuation."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
-def read_tables(path: Path, wanted: Collection[str]) -> list[TextTable]:
+def read_tables(path: Path, wanted: Collection[str], *, whole: bool = False) -> list[TextTable]:
     """Read the `wanted` columns from each table in a CSV, gz, zip or workbook.
 
     The header is the row near the top that names the most wanted columns, under the separator that does.
+    If `whole`, one such column is enough and the rest are read too, so that a row is empty only if all of it is.
     """
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    keys = {column_key(name) for name in wanted}
+    keys = _Keys({column_key(name) for name in wanted}, whole)
     try:
         _check_size(path.name, path.stat().st_size)
         if path.suffix.lower() != ".zip":
@@ -108,7 +119,7 @@ def _check_size(source: str, size: int) -> None:
         raise InputError(f"{source}: it is over the limit of {MAX_BYTES >> 30} GiB a file. Split it by year.")
 
 
-def _read_member(source: str, opener: Opener, keys: set[str]) -> list[TextTable]:
+def _read_member(source: str, opener: Opener, keys: _Keys) -> list[TextTable]:
     if source.lower().endswith(_WORKBOOKS):
         return _read_workbook(source, opener, keys)
     with opener() as raw:
@@ -116,7 +127,7 @@ def _read_member(source: str, opener: Opener, keys: set[str]) -> list[TextTable]
         return [_read_csv(source, stream, keys)]
 
 
-def _read_csv(source: str, stream: IO[bytes], keys: set[str]) -> TextTable:
+def _read_csv(source: str, stream: IO[bytes], keys: _Keys) -> TextTable:
     head = stream.read(2**18)
     stream.seek(0)
     if b"\0" in head:
@@ -174,7 +185,7 @@ class _RaggedRows:
         return "skip"
 
 
-def _read_workbook(source: str, opener: Opener, keys: set[str]) -> list[TextTable]:
+def _read_workbook(source: str, opener: Opener, keys: _Keys) -> list[TextTable]:
     with opener() as stream:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
     sheets = {
@@ -182,7 +193,7 @@ def _read_workbook(source: str, opener: Opener, keys: set[str]) -> list[TextTabl
     }
     tops = {name: [list(_cell_texts(row)) for row in rows[:HEADER_SEARCH_ROWS]] for name, rows in sheets.items()}
     # A legend or cover sheet names at most one column a row.
-    with_data = [name for name in sheets if any(_named(row, keys) > 1 for row in tops[name])]
+    with_data = [name for name in sheets if any(_named(row, keys) >= keys.least for row in tops[name])]
     tables = []
     for name in with_data or workbook.sheet_names[:1]:
         label = f"{source}, sheet {name}" if len(with_data) > 1 else source
@@ -199,26 +210,28 @@ def _cell_texts(cells: Sequence[object]) -> Iterator[str]:
     return (str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell) for cell in cells)
 
 
-def _named(row: Sequence[str], keys: set[str]) -> int:
-    return len(keys.intersection(map(column_key, row)))
+def _named(row: Sequence[str], keys: _Keys) -> int:
+    return len(keys.wanted.intersection(map(column_key, row)))
 
 
-def _find_header(source: str, rows: Sequence[Sequence[str]], keys: set[str]) -> tuple[int, dict[str, int]]:
+def _find_header(source: str, rows: Sequence[Sequence[str]], keys: _Keys) -> tuple[int, dict[str, int]]:
     """The header's row number, and the position of each wanted column in it."""
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(f"{source}: the file is empty. Download or export it again.")
     top = max(range(len(rows)), key=lambda number: _named(rows[number], keys))
-    if _named(rows[top], keys) < 2:
+    if _named(rows[top], keys) < keys.least:
         raise InputError(
             f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names the columns that this "
-            "study reads. Give the agency's file with its header row."
+            "study reads. Give the agency's file with its header row, and check any names that you gave."
         )
     positions: dict[str, int] = {}
     for position, name in enumerate(rows[top]):
         if column_key(name) in positions:
             raise InputError(f"{source}: two columns are named {name!r}. Remove or rename one.")
-        if column_key(name) in keys:
+        if column_key(name) in keys.wanted:
             positions[column_key(name)] = position
+        elif keys.whole:
+            positions[f"_{position}"] = position
     return top, positions
 
 

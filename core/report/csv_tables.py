@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
+import pandas as pd
+
 from core.report.charts import Chart, Figure
 from core.report.document import Number, Table
 from core.report.estimates import Estimate
@@ -27,6 +29,15 @@ def table_csv(table: Table, simulated: bool) -> bytes:
 
 def figure_csv(figure: Figure, simulated: bool) -> bytes:
     return _write(list(_figure_records(figure)), simulated)
+
+
+def rows_csv(rows: pd.DataFrame, simulated: bool) -> bytes:
+    texts = {
+        name: own.astype(object).map(_inert)
+        for name, own in rows.select_dtypes(["object", "category", "string"]).items()
+    }
+    marked = rows.assign(**texts, **({"simulated": "true"} if simulated else {}))
+    return marked.to_csv(index=False, lineterminator="\n").encode()
 
 
 def _figure_records(figure: Figure) -> Iterator[dict[str, object]]:

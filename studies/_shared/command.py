@@ -20,20 +20,26 @@ def new_app() -> typer.Typer:
     return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-def study_command(study: str, options: type[CommonOptions]) -> Callable[..., None]:
+def study_command(study: str, options: type[CommonOptions], argument: str | None = "files") -> Callable[..., None]:
     def run(resolved: CommonOptions) -> None:
         import_module("studies._shared.terminal").run_in_terminal(study, resolved)
 
-    return options_command(options, run, argument="files")
+    return options_command(options, run, argument=argument)
 
 
-def options_command(options: type[Chosen], action: Callable[[Chosen], None], *, argument: str) -> Callable[..., None]:
+def options_command(
+    options: type[Chosen], action: Callable[[Chosen], None], *, argument: str | None
+) -> Callable[..., None]:
     """A function for typer, with an option for each field of `options` but the one that is its `argument`."""
 
     def command(context: typer.Context, config: Path | None, **values: Any) -> None:
         sources = {name: context.get_parameter_source(name) for name in values}
         given = {name: values[name] for name, source in sources.items() if source and source.name == "COMMANDLINE"}
         try:
+            if context.invoked_subcommand:
+                if given or config:
+                    raise InputError(f"Put the options after {context.invoked_subcommand}.")
+                return
             action(options.resolve(config, {name: value for name, value in given.items() if value is not None}))
         except InputError as error:
             typer.echo(f"Error: {error}", err=True)
@@ -48,7 +54,7 @@ def options_command(options: type[Chosen], action: Callable[[Chosen], None], *, 
         if name == argument:
             default = inspect.Parameter.empty if field.is_required() else None
             parameters.append(parameter(name, field.annotation, default, typer.Argument(help=field.description)))
-        else:
+        elif name != "files":
             declared = typer.Option(f"--{name.replace('_', '-')}", help=field.description)
             parameters.append(parameter(name, field.annotation, field.default, declared))
     about_config = "A TOML file of these options. The command line overrides it."

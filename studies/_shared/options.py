@@ -53,3 +53,19 @@ class CommonOptions(BaseOptions):
     jobs: int | None = Field(None, ge=1, description="How many cores to use. Default: all.")
     min_cell: int = Field(10, ge=0, description="Hide counts of people below this. 0 hides nothing.")
     rows: bool = Field(False, description="Also write each stop's score to rows.csv. It describes people.")
+
+    def folder(self, study: str) -> Path:
+        """Where the run goes. It replaces that folder, so no input may lie there."""
+        folder = (self.out or Path("results", self._default_name(study))).resolve()
+        given = (value if isinstance(value, list) else [value] for name, value in self if name != "out")
+        for path in (path for paths in given for path in paths if isinstance(path, Path)):
+            if path.resolve().is_relative_to(folder):
+                raise InputError(f"{path} is in the output folder, which a run replaces. Choose another with --out.")
+        return folder
+
+    def _default_name(self, study: str) -> str:
+        return study
+
+
+def split(text: str | None, separator: str = ",") -> list[str]:
+    return [part.strip() for part in (text or "").split(separator) if part.strip()]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from core.errors import InputError
+from core.report.csv_tables import rows_csv
 from core.report.document import Document
 from core.report.estimates import Estimates
 from core.report.render import render
@@ -25,13 +26,18 @@ from studies._shared.options import CommonOptions
 
 @dataclass(frozen=True)
 class Analysis:
-    """What a study's `analyse(options, workers)` returns. `compose` gets the estimates after suppression."""
+    """What a study's `analyse(options, workers)` returns. `compose` gets the estimates after suppression.
+
+    `files` join the output. The `spent` ones are deleted once it is safely written.
+    """
 
     estimates: Estimates
     compose: Callable[[Estimates], Document]
     rows: pd.DataFrame
     inputs: Sequence[Mapping[str, Any]]
     resolved_options: Mapping[str, Any]
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    spent: Sequence[Path] = ()
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Run:
 
 def run_study(study: str, options: CommonOptions, progress: Progress = silent) -> Run:
     started, clock = datetime.now(UTC), time.perf_counter()
-    folder = (options.out or Path("results", study)).resolve()
+    folder = options.folder(study)
     check_replaceable(folder)
     workers = Workers(options.jobs or joblib.cpu_count(), progress)
     analyse = import_module(f"studies.{study}.analysis").analyse
@@ -51,10 +57,9 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
         analysis: Analysis = analyse(options, workers)
         estimates = suppress(analysis.estimates, options.min_cell)
     document = analysis.compose(estimates)
-    files = render(document, workers) | {"results.json": estimates.to_json(study, document.simulated)}
+    files = render(document, workers) | {"results.json": estimates.to_json(study, document.simulated), **analysis.files}
     if options.rows:
-        rows = analysis.rows.assign(simulated="true") if document.simulated else analysis.rows
-        files["rows.csv"] = rows.to_csv(index=False, lineterminator="\n").encode()
+        files["rows.csv"] = rows_csv(analysis.rows, document.simulated)
     record = {
         "study": study,
         "simulated": document.simulated,
@@ -69,4 +74,6 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
         write_folder(folder, files | {MANIFEST: manifest_json(record, files)})
     except OSError as error:
         raise InputError(f"{folder} cannot be written ({error.strerror}). Choose another with --out.") from error
+    for path in analysis.spent:
+        path.unlink(missing_ok=True)
     return Run(folder, estimates, document)

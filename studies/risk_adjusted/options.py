@@ -59,7 +59,3 @@ class Options(CommonOptions):
             if not self.files:
                 raise ValueError("Column names were given, but no file. Name the table")
         return self
-
-
-def split(text: str | None, separator: str = ",") -> list[str]:
-    return [part.strip() for part in (text or "").split(separator) if part.strip()]

@@ -10,7 +10,8 @@ from core.errors import InputError
 from core.records import Ledger
 from core.records.ripa import REASONS
 from core.records.stops import SearchRecords
-from studies.risk_adjusted.options import Options, split
+from studies._shared.options import split
+from studies.risk_adjusted.options import Options
 
 MAX_UNRECORDED = 0.05
 NOT_COMPARED = ("other", "unknown")

@@ -17,7 +17,8 @@ from core.risk.folds import day_numbers
 from core.run.parallel import Workers
 from core.simulate.departments import write_departments
 from studies._shared.files import Inputs, describe_stop_files, expand
-from studies.risk_adjusted.options import Options, split
+from studies._shared.options import split
+from studies.risk_adjusted.options import Options
 
 
 def load_records(options: Options, workers: Workers) -> tuple[SearchRecords, Inputs]:

@@ -10,19 +10,10 @@ from core.errors import InputError
 from core.records.fields import NO, YES, Fields, single_table
 from core.records.ledger import Ledger
 from core.records.speech.columns import OF_STOPS, Columns, stop_keys
-from core.records.stops import RACES, SEXES, SIMULATED_COLUMN
+from core.records.stops import RACE_CODES, RACES, SEXES, SIMULATED_COLUMN
 
 FLAGS = ("search", "citation", "arrest", "race_known")
 NUMBERS = ("crime_rate", "business_density", "officer_experience", "severity")
-_RACES = {
-    "black": "b, african american, african-american, black/african american, black or african american",
-    "hispanic": "h, latino, latina, latinx, hispanic/latino, hispanic/latino(a), hispanic or latino",
-    "white": "w, caucasian",
-    "asian": "a, asian/pacific islander, asian or pacific islander",
-    "other": "o, native american, american indian, pacific islander, middle eastern, multiracial",
-    "unknown": "u",
-}
-_RACE_CODES = {code: race for race, codes in _RACES.items() for code in (race, *codes.split(", "))}
 _SEX_CODES = {"m": "male", "man": "male", "f": "female", "woman": "female", **{sex: sex for sex in SEXES}}
 _NEITHER_SEX = dict.fromkeys(("u", "x", "unknown", "other", "nonbinary", "non-binary"))
 _OUTCOMES = {
@@ -54,7 +45,7 @@ def stop_columns(fields: Fields, columns: Columns) -> pd.DataFrame:
     read: dict[str, Any] = {"stop": stop_keys(fields.labels(names["stop"]))}
     for role, name in names.items():
         if role in ("race", "officer_race"):
-            read[role] = fields.category(name, _RACE_CODES, RACES).fillna("unknown")
+            read[role] = fields.category(name, RACE_CODES, RACES).fillna("unknown")
         elif role == "sex":
             read[role] = fields.category(name, _SEX_CODES | _NEITHER_SEX, SEXES)
         elif role == "age":

@@ -1,0 +1,1 @@
+"""Reasonable suspicion in officers' narratives: classifiers, topics, decision rules and audits."""

@@ -1,0 +1,81 @@
+"""Loading a base model, on whatever this machine has."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import torch
+import transformers
+
+from core.errors import InputError
+from core.run.manifest import sha256
+
+GPU_MODEL, CPU_MODEL = "meta-llama/Llama-3.1-8B-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct"
+FAMILIES = ("llama", "mistral", "qwen2")
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "model*.safetensors"]
+
+transformers.logging.disable_progress_bar()
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+@dataclass(frozen=True)
+class Base:
+    """`revision` is the hub's commit, or for a folder a hash of its weights. `folder` has the files either way."""
+
+    name: str
+    revision: str
+    folder: Path
+
+    @classmethod
+    def find(cls, name: str | None, revision: str | None = None) -> "Base":
+        """Only a name goes to the hub. With a `revision`, any other is refused."""
+        name = name or (GPU_MODEL if device() == "cuda" else CPU_MODEL)
+        if (folder := Path(name)).is_dir():
+            own = "+".join(sha256(path)[:16] for path in sorted(folder.glob("*.safetensors")))
+            if revision not in (None, own):
+                raise InputError(f"{name}: its weights are not those that the model was trained on. Restore them.")
+            return cls(str(folder.resolve()), own, folder)
+        try:
+            folder = Path(huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=_FILES))
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{name}: it is not a folder, and could not be fetched from Hugging Face ({type(error).__name__}). "
+                "Check the name. A gated model needs its licence accepted and `hf auth login`."
+            ) from error
+        return cls(name, folder.name, folder)
+
+    def tokenizer(self) -> Any:
+        return self._load(transformers.AutoTokenizer)
+
+    def encoder(self) -> Any:
+        return self._load(transformers.AutoModel, use_safetensors=True).to(device())
+
+    def causal_model(self, precision: str, four_bit: bool, attention: str = "sdpa") -> Any:
+        if (family := self._load(transformers.AutoConfig).model_type) not in FAMILIES:
+            raise InputError(f"{self.name}: it is of type {family}. Choose one of type {', '.join(FAMILIES)}.")
+        quantised = (
+            transformers.BitsAndBytesConfig(
+                load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=DTYPES[precision]
+            )
+            if four_bit
+            else None
+        )
+        return self._load(
+            transformers.AutoModelForCausalLM,
+            dtype=DTYPES[precision],
+            device_map={"": device()},
+            attn_implementation=attention,
+            quantization_config=quantised,
+            use_safetensors=True,
+        )
+
+    def _load(self, kind: Any, **settings: Any) -> Any:
+        try:
+            return kind.from_pretrained(self.folder, trust_remote_code=False, **settings)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{self.name}: it cannot be loaded ({str(error).splitlines()[0]}).") from error

@@ -1,0 +1,4 @@
+from studies.ras.commands import app
+
+if __name__ == "__main__":
+    app()

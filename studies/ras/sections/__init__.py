@@ -1,0 +1,1 @@
+"""The sections of the report. They see estimates only after suppression."""

@@ -1,0 +1,1 @@
+"""The steps of each command. Each adds its estimates."""
