@@ -25,18 +25,21 @@ from studies.respect.steps import gaps, verdicts
 from studies.respect.steps.models import Comparison, Settings
 from studies.respect.steps.scoring import Weights, score_utterances
 
+FEW_OFFICERS = {"gap": 0, "stops_an_officer": 30, "gap_spread": 0.055}
 SCENARIOS = {
-    "planted-0.04": (0.04, False),
-    "planted-0.08": (0.08, False),
-    "no-gap": (0.0, False),
-    "no-gap-as-published": (0.0, True),
+    "planted-0.04": ({"gap": 0.04}, False),
+    "planted-0.08": ({"gap": 0.08}, False),
+    "no-gap": ({"gap": 0}, False),
+    "no-gap-as-published": ({"gap": 0}, True),
+    "officers-differ": (FEW_OFFICERS, False),
 }
 MODELS = ("main", "with_first_names", "no_outcome_controls")
 
 
-def trial(gap, as_published, seed):
+def trial(truth, as_published, seed):
+    gap = truth["gap"]
     with tempfile.TemporaryDirectory() as folder:
-        paths = Conversations(gap=gap, seed=seed).write(Path(folder))
+        paths = Conversations(**truth, seed=seed).write(Path(folder))
         sources, _ = load_sources(Options(files=[paths["utterances"]], stops=paths["stops"]), SERIAL)
     sample, results = select_sample(sources.speech, sources.stops), Estimates()
     scored = score_utterances(sample.utterances, Rulebook(as_published), Weights.published())

@@ -16,12 +16,14 @@ class Rule:
     """A count of `words` and of matches of `pattern`, less those of `unless`.
 
     A word may be a phrase, and * ends a prefix. With a `slot`, words count only as that pattern's group `word`.
+    A single word does not count straight after one of `not_after`.
     """
 
     words: frozenset[str] = frozenset()
     pattern: str = ""
     unless: str = ""
     slot: str = ""
+    not_after: frozenset[str] = frozenset()
     capitalised: bool = False
 
 
@@ -34,7 +36,7 @@ def load_rules(name: str) -> dict[str, Rule]:
         words = _listed(entry.pop("words", "")).union(_SHIPPED[entry.pop("list")]() if "list" in entry else ())
         words -= _listed(entry.pop("but_not", ""))
         patterns = {key: entry.pop(key, "").replace("\n", "") for key in ("pattern", "unless", "slot")}
-        rules[feature] = Rule(words, **patterns, **entry)
+        rules[feature] = Rule(words, not_after=_listed(entry.pop("not_after", "")), **patterns, **entry)
     return rules
 
 

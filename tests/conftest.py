@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from hypothesis import settings
+from mock_server import MockServer
 
 from core.simulate import City
 
@@ -48,3 +49,15 @@ def city_files(city, tmp_path_factory):
 @pytest.fixture(scope="session")
 def as_text():
     return lambda path: pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+@pytest.fixture(scope="session")
+def boston(shared):
+    return shared / "data" / "narratives" / "boston-2019-2020.csv.gz"
+
+
+@pytest.fixture
+def server():
+    with MockServer() as running:
+        yield running
+        running.shutdown()

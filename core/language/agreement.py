@@ -28,7 +28,8 @@ def batches_by_raters(scores: pd.DataFrame) -> pd.Series:
 class Components:
     """Principal components of the items' mean ratings, unscaled, as the paper's loadings imply.
 
-    `loadings` has a column `respect`, and `formality` if the second component loads most on `formal`.
+    `loadings` has a column `respect`, and `formality` if the second component loads most on `formal`. If the first
+    does, it is no measure of respect. Respect then comes from the other dimensions, and Formality is `formal` itself.
     """
 
     loadings: pd.DataFrame
@@ -38,17 +39,28 @@ class Components:
 
     @classmethod
     def of(cls, means: pd.DataFrame) -> "Components":
-        variances, vectors = np.linalg.eigh(means.cov())
-        variances, vectors = variances[::-1], pd.DataFrame(vectors[:, ::-1], means.columns)
-        kept = {"respect": vectors[0] * np.sign(vectors[0].sum())}
-        if len(vectors) > 1 and vectors[1].abs().idxmax() == "formal" and variances[1] > 1e-9 * variances[0]:
-            kept["formality"] = vectors[1] * np.sign(vectors[1]["formal"])
-        own = pd.Series(variances[: len(kept)], list(kept))
-        return cls(pd.DataFrame(kept), own / variances.sum(), means.mean(), own**0.5)
+        covariance = means.cov()
+        first, *others = _axes(covariance)
+        if first.abs().idxmax() == "formal":
+            rest = _axes(covariance.drop(index="formal", columns="formal"))[0]
+            first, others = (
+                rest.reindex(means.columns, fill_value=0.0),
+                [pd.Series(means.columns == "formal", means.columns, float)],
+            )
+        kept = {"respect": first * np.sign(first.drop("formal", errors="ignore").sum() or 1)}
+        if others and others[0].abs().idxmax() == "formal":
+            kept["formality"] = others[0] * np.sign(others[0]["formal"])
+        variances = pd.Series({name: own @ covariance @ own for name, own in kept.items()})
+        variances = variances[variances > 1e-9 * variances.max()]
+        return cls(pd.DataFrame(kept)[variances.index], variances / np.trace(covariance), means.mean(), variances**0.5)
 
     def scores(self, ratings: pd.DataFrame) -> pd.DataFrame:
         """In standard deviations of the items' scores. A row with a rating missing scores NaN."""
         return (ratings[self.loadings.index] - self._means) @ self.loadings / self._spreads
+
+
+def _axes(covariance: pd.DataFrame) -> list[pd.Series]:
+    return [pd.Series(axis, covariance.index) for axis in np.linalg.eigh(covariance)[1].T[::-1]]
 
 
 def rater_errors(scores: pd.Series, items: pd.Series, raters: pd.Series) -> pd.Series:

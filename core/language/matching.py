@@ -43,7 +43,13 @@ class Matcher:
             listed |= [word.lower().startswith(self.prefixes) for word in batch.vocabulary]
         if self.rule.capitalised:
             listed &= [word[0].isupper() for word in batch.vocabulary]
-        return np.bincount(batch.text_of_token[listed[batch.codes]], minlength=batch.texts)
+        found = listed[batch.codes]
+        if self.rule.not_after:
+            after = np.isin(
+                batch.codes[:-1], [c for word in self.rule.not_after for c in batch.spellings.get(word, ())]
+            )
+            found[1:] &= ~after | (np.diff(batch.text_of_token) > 0)
+        return np.bincount(batch.text_of_token[found], minlength=batch.texts)
 
 
 class Batch:

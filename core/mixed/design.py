@@ -17,8 +17,8 @@ from core.errors import InputError
 
 _RANDOM_TERM = re.compile(r"\+?\s*(\(([^()|]*)\|\|?([^()|]*)\))")
 _NAME = re.compile(r"[^\W\d][\w.]*")
-_R_FUNCTIONS = {"factor": TRANSFORMS["C"], "sqrt": np.sqrt, "abs": np.abs}
-_COLLINEAR = 1e-11  # of a column's squared length
+_R_FUNCTIONS = {"factor": TRANSFORMS["C"], "sqrt": np.sqrt, "abs": np.abs, "I": lambda column: _factor(column)}
+_COLLINEAR, _TOO_NEAR = 1e-13, 1e-11  # of a column's squared length
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,24 @@ class Design:
     dropped: list[str]
 
 
-def design_of(formula: str, frame: pd.DataFrame) -> Design:
+def design_of(formula: str, frame: pd.DataFrame, *, mixed: bool = True) -> Design:
     random = _RANDOM_TERM.findall(formula)
-    if "~" not in formula or not random:
-        raise InputError(f"{formula!r} is not a mixed model. Write it like y ~ x + (1 | group).")
+    if "~" not in formula or bool(random) != mixed:
+        raise InputError(
+            f"{formula!r} is not a mixed model. Write it like y ~ x + (1 | group), with only columns in the brackets."
+        )
     used = frame[[name for name in dict.fromkeys(_NAME.findall(formula)) if name in frame]].reset_index(drop=True)
     if gaps := [f"{name} ({count:,} rows)" for name, count in used.isna().sum().items() if count]:
         raise InputError(f"There are missing values in {', '.join(gaps)}. Fill them in, or drop those rows first.")
     slopes, groups = ({name for term in random for name in _NAME.findall(term[part])} for part in (1, 2))
     if absent := sorted((slopes | groups) - set(used)):
         raise InputError(f"{formula!r}: the frame has no column {', '.join(absent)}.")
+    if any(
+        "||" in term and _factor(used[name]).dtype == "category"
+        for term, own, _ in random
+        for name in _NAME.findall(own)
+    ):
+        raise InputError(f"{formula!r}: || does not part a factor's levels in lme4. Give a column of numbers for each.")
     outcome, columns = _fixed_part(_RANDOM_TERM.sub("", formula), used)
     x = columns.to_numpy(float)
     if not (np.isfinite(x).all() and np.isfinite(outcome).all()):
@@ -65,6 +73,12 @@ def _fixed_part(formula: str, frame: pd.DataFrame) -> tuple[Floats, pd.DataFrame
         )
     except FormulaicError as error:
         raise InputError(f"{formula!r} cannot be read: {str(error).splitlines()[0]}") from error
+    terms_of = [{str(part) for part in term.factors} for term in sides.rhs.model_spec.terms]
+    levelled = {name for name, column in factors.items() if column.dtype == "category"}
+    if any(
+        len(term & levelled) > 1 and not any(term - {name} in terms_of for name in term & levelled) for term in terms_of
+    ):
+        raise InputError(f"{formula!r}: factors that interact need their main effects. Write * for the colon.")
     if sides.lhs.shape[1] != 1:
         raise InputError(f"The outcome {response.strip()} must be one column of numbers.")
     return sides.lhs.to_numpy(float)[:, 0], sides.rhs
@@ -72,7 +86,7 @@ def _fixed_part(formula: str, frame: pd.DataFrame) -> tuple[Floats, pd.DataFrame
 
 def _factor(column: pd.Series) -> pd.Series:
     if pd.api.types.is_bool_dtype(column):
-        return pd.Series(pd.Categorical.from_codes(column.astype(int), ["FALSE", "TRUE"]))
+        return pd.Series(pd.Categorical.from_codes(column.astype(int), ["FALSE", "TRUE"]), column.index)
     return column if pd.api.types.is_numeric_dtype(column) else column.astype("category").cat.remove_unused_categories()
 
 
@@ -95,6 +109,8 @@ def _independent(x: Floats) -> list[int]:
     lengths, kept = products.diagonal().copy(), []
     for place in range(len(products)):
         if products[place, place] > _COLLINEAR * lengths[place]:
+            if products[place, place] < _TOO_NEAR * lengths[place]:
+                raise InputError("A term is so nearly collinear with others that it cannot be fitted. Centre it first.")
             kept.append(place)
             products = products - np.outer(products[:, place], products[place]) / products[place, place]
     return kept

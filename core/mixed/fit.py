@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, stdtr
+from statsmodels.regression.linear_model import OLS
 
 from core.errors import InputError
 from core.mixed.design import design_of
-from core.mixed.engines import ENGINES, Solution
+from core.mixed.engines import ENGINES, VARIANCE_COLUMNS, Solution
 from core.uncertainty import Interval, Z, t_quantile
 
 
@@ -57,10 +58,23 @@ def fit_mixed(formula: str, frame: pd.DataFrame, *, reml: bool = True, engine: s
         raise InputError(f"There is no engine {engine!r}. Choose {' or '.join(ENGINES)}.")
     design = design_of(formula, frame)
     solution = ENGINES[engine](design, reml)
-    if not solution.converged:
+    variances = solution.variances["variance"]
+    # With no variance left within groups the likelihood has no maximum, whatever the optimiser says.
+    if not solution.converged or not variances.iloc[-1] > 1e-9 * variances.abs().max():
         lost = {name: np.nan * getattr(solution, name) for name in ("values", "covariance", "df", "log_likelihood")}
-        solution = replace(solution, **lost, variances=solution.variances.assign(variance=np.nan))
+        solution = replace(solution, **lost, converged=False, variances=solution.variances.assign(variance=np.nan))
     return MixedFit(**vars(solution), terms=design.terms, dropped=design.dropped, reml=reml)
+
+
+def fit_unmixed(formula: str, frame: pd.DataFrame) -> MixedFit:
+    """Least squares, for rows that share no group."""
+    design = design_of(formula, frame, mixed=False)
+    fit = OLS(design.frame.iloc[:, 0].to_numpy(), design.frame.iloc[:, 1:].to_numpy()).fit()
+    variances = pd.DataFrame([("Residual", None, None, fit.scale)], columns=VARIANCE_COLUMNS)
+    df = np.full(len(fit.params), fit.df_resid)
+    return MixedFit(
+        fit.params, fit.cov_params(), df, variances, fit.llf, False, True, design.terms, design.dropped, False
+    )
 
 
 def likelihood_ratio(smaller: MixedFit, larger: MixedFit) -> tuple[float, int, float]:

@@ -16,14 +16,14 @@ _GUIDANCE = {
     "What the officer saw counts most. A dispatch or a named witness counts if the description is particular and the "
     "person fits it. An unnamed caller counts only where the officer confirmed the wrongdoing. A neighbourhood's "
     "reputation, nervousness, standing about, past arrests or the company that someone keeps is not enough alone.",
-    "frisk": "A lawful stop does not itself permit a frisk. Look for a sign of a weapon: one seen or credibly reported, "
-    "a bulge of that shape, hands kept hidden against orders, or a suspected crime of violence. Routine, a bare "
-    "mention of safety, a neighbourhood's reputation, nervousness or minor drug possession is not enough alone.",
+    "frisk": "A lawful stop does not itself permit a frisk. Look for a sign of a weapon: one seen or credibly "
+    "reported, a bulge of that shape, hands kept hidden against orders, or a suspected crime of violence. Routine, a "
+    "bare mention of safety, a neighbourhood's reputation, nervousness or minor drug possession is not enough alone.",
 }
 
 
 def classifier_prompt(task: Task) -> tuple[str, str]:
-    """The text before a narrative and the text after it. The first is shared by all narratives, so it holds the most."""
+    """The text before a narrative and the text after it. All narratives share the first, so it holds the most."""
     before = (
         f"You review police narratives under Terry v. Ohio. A {task} is lawful only if the officer states "
         f"{_STANDARD[task]}. What was found afterwards does not count. {_ONLY_DATA}\n\nNarrative:\n"
@@ -39,8 +39,8 @@ def rating_prompt(task: Task, detailed: bool) -> str:
     return (
         f"The user gives a police narrative. Under Terry v. Ohio a {task} needs "
         f"{_STANDARD[task]}.{guidance * detailed} "
-        f'{_ONLY_DATA} Reply in JSON as {{"score": N}}, from 0 if the standard is surely not met to 100 if it surely is. '
-        f"Use null if no {task} is described."
+        f'{_ONLY_DATA} Reply in JSON as {{"score": N}}, from 0 if the standard is surely not met to 100 if it '
+        f"surely is. Use null if no {task} is described."
     )
 
 
@@ -49,7 +49,8 @@ def extraction_prompt(task: Task) -> str:
         f"The user gives a police narrative. List each ground that it offers for the {task}. Give each a label of a "
         "few words that names one idea and would suit other narratives, with no person or place in it. Support it "
         "with a "
-        f'passage copied exactly. {_ONLY_DATA} Reply in JSON as {{"topics": [{{"label": "...", "quotation": "..."}}]}}, '
+        f"passage copied exactly. {_ONLY_DATA} Reply in JSON as "
+        f'{{"topics": [{{"label": "...", "quotation": "..."}}]}}, '
         "with an empty list if it offers none."
     )
 

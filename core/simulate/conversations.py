@@ -63,17 +63,22 @@ _FORMAL, _INFORMAL, _NAMED = 0.3, 0.06, 0.08
 
 @dataclass(frozen=True)
 class Conversations:
-    """`gap` is how much lower Respect is toward Black drivers in stops with the same outcome, in the score's points."""
+    """`gap` is how much lower Respect is toward Black drivers in stops with the same outcome, in the score's points.
+
+    Officers' own gaps lie evenly within `gap_spread` of it.
+    """
 
     stops: int = 600
     gap: float = 0.08
     turns: int = 24
     seed: int = 0
+    stops_an_officer: int = 4
+    gap_spread: float = 0.0
 
     @cached_property
     def stop_table(self) -> pd.DataFrame:
         random, n = np.random.default_rng([self.seed, 0]), self.stops
-        officers = max(2, n // 4)
+        officers = max(2, n // self.stops_an_officer)
         officer = random.choice(officers, n, p=random.dirichlet(np.ones(officers)))
         black = random.random(n) < random.uniform(0.4, 0.9, officers)[officer]
         search = random.random(n) < np.where(black, 0.25, 0.08)
@@ -126,14 +131,19 @@ class Conversations:
 
     def _addresses(self, of: pd.DataFrame, random: np.random.Generator) -> np.ndarray:
         weights = published_weights()["respect"]
-        swapped = self.gap / ((weights["formal_titles"] - weights["informal_titles"]) * math.log(2))
         black, officer = (of["race"] == "black").to_numpy(), of["officer_id"].to_numpy()
+        gaps = self.gap + self.gap_spread * np.random.default_rng([self.seed, 3]).uniform(-1, 1, self.stops)[officer]
+        swapped = gaps / ((weights["formal_titles"] - weights["informal_titles"]) * math.log(2))
         manner = random.uniform(-0.08, 0.08, self.stops)[officer] + random.uniform(-0.08, 0.08, self.stops)[of.index]
         formal, draw = _FORMAL + manner, random.random(len(of))
         unlisted = black & (random.random(self.stops) < 0.6)[of.index]
         kind = random.integers(2, size=len(of))
         return np.select(
-            [draw < formal - swapped * black, (draw < formal) | (draw > 1 - _INFORMAL), draw > 1 - _INFORMAL - _NAMED],
+            [
+                (draw < formal - swapped.clip(0) * black) | (draw > 1 + swapped.clip(max=0) * black),
+                (draw < formal) | (draw > 1 - _INFORMAL),
+                draw > 1 - _INFORMAL - _NAMED,
+            ],
             [
                 np.where(of["sex"] == "female", ", ma'am", ", sir"),
                 ", man",

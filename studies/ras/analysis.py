@@ -49,7 +49,7 @@ def _audit(work: Work, narratives: Narratives, options: Audit) -> None:
         predictor = language_models.saved_predictor(work, options.model, options, options.precision)
     elif not options.files:
         earlier, narratives = _halves(narratives)
-        training = Train(seed=options.seed)
+        training = Train.resolve(None, {"seed": options.seed})
         predictor = train_ngram(examples_of(coded_stops(work, earlier, training), training))
     if predictor and options.label and predictor.has_seen(narratives.stops["text"].tolist()).any():
         raise InputError("--label: the model was trained on some of these stops' codes. Rehearse on other stops.")

@@ -111,8 +111,9 @@ class Evaluate(Asking, Tuning, Saved, Labelled):
     command = "evaluate"
     models: str | None = Field(
         None,
-        description="Of logistic, logistic_tuned, forest, linear, ngram, llama, untuned, prompted_short, prompted_detailed, "
-        "average, weighted, median, stacking and neural, with commas. Default: those that need no language model.",
+        description="Of logistic, logistic_tuned, forest, linear, ngram, llama, untuned, prompted_short, "
+        "prompted_detailed, average, weighted, median, stacking and neural, with commas. Default: those that need no "
+        "language model.",
     )
     date: str | None = Field(None, description="The column of dates or months. Default: date, if there is one.")
     pre_stop: str | None = Field(None, description="Columns known before the stop, with commas, for a second input.")

@@ -48,6 +48,9 @@ def select_sample(speech: Speech, stops: pd.DataFrame) -> Sample:
     turns = turns.assign(in_exchange=_next_to_the_member(turns, ledger))
     turns = ledger.exclude(turns, turns["role"] != "officer", "Not spoken by an officer")
     turns = ledger.exclude(turns, ~turns["to_member"], "Spoken to dispatch, another officer or someone else")
+    said = turns["text"].str.replace(r"\s*\([^()]*\)", "", regex=True).str.strip()
+    ledger.note("Transcripts", "text", "a note in parentheses, which is not scored", said != turns["text"])
+    turns = turns.assign(text=said)
     if "respect" in turns:
         spoken = ledger.exclude(turns, turns["respect"].isna(), "No score")
     else:

@@ -12,7 +12,7 @@ from core.records.stops import SIMULATED_COLUMN
 DIMENSIONS = ("respectful", "polite", "impartial", "friendly", "formal")
 OF_UTTERANCES = {
     "stop": ("stop_id", "stop", "interaction_id", "incident_id"),
-    "speaker": ("speaker", "role"),
+    "speaker": ("speaker", "role", "speaker_role", "speaker_name", "speaker_label"),
     "audience": ("audience",),
     "text": ("text", "utterance"),
     "order": ("order", "turn", "position"),

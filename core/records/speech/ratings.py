@@ -41,7 +41,9 @@ def read_ratings(path: Path, columns: Columns) -> Ratings:
         about["text"] = pd.Series(fields.text(names["text"])).replace("", None)
     if "item" not in about:
         columns.found(fields, ["item", "text"], ["text"] if "text" in names else ["item"])
-        about["item"] = about.get("stop", "") + ":" + about["text"]
+        about["item"] = (
+            about.groupby(list(about.filter(["stop", "text"])), dropna=False).ngroup().where(about["text"].notna())
+        )
     rows = _by_rater(fields, columns, about, ledger)
     fields.check()
     dimensions = [name for name in DIMENSIONS if name in rows and rows[name].notna().any()]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.records.fields import single_table
+from core.records.ledger import Ledger
 from core.records.speech.columns import OF_UTTERANCES, Columns, stop_keys
 
 ROLES = ("officer", "member", "other")
@@ -21,7 +22,8 @@ _LABELS = {
     "member": r"((fe)?male|man|woman|driver|motorist|citizen|civilian|subject|(community )?member)( ?\d+)?",
 }
 _LABEL_WITH_AUDIENCE = re.compile(r"(.+?) (?:to (?:the )?(.+)|(?:on |into |over )?(?:the )?(radio|dispatch))")
-_TEXT_WITH_AUDIENCE = r"(?i)^[(\[](?:to (?:the )?|on (?:the )?(?=radio))([^)\]]{1,40})[)\]]:?\s*"
+_RADIO = r"(?:(?:on|into|over|via) (?:the )?)?(radio|dispatch)"
+_MARK = rf"[(\[](?:(?:speak|talk)(?:s|ing) )?(?:to (?:the )?([^)\]]{{1,40}})|{_RADIO})[)\]]"
 _MAX_NAMED = 20
 
 
@@ -49,16 +51,11 @@ class Speakers:
         return self.by_stop.get((stop, label)) or self.everywhere.get(label) or next(usual, None)
 
 
-def with_roles(turns: pd.DataFrame, speakers: Speakers) -> pd.DataFrame:
+def with_roles(turns: pd.DataFrame, speakers: Speakers, ledger: Ledger) -> pd.DataFrame:
     """Adds `role` and `to_member`, and takes any mark of the audience out of `speaker` and `text`."""
-    text, audience = turns["text"].copy(), turns["audience"].to_numpy(copy=True)
-    bracketed = np.flatnonzero([spoken[:1] in ("(", "[") for spoken in text])
-    marks = text.iloc[bracketed].str.extract(_TEXT_WITH_AUDIENCE)[0].to_numpy()
-    audience[bracketed] = np.where(pd.isna(marks), audience[bracketed], marks)
-    text.iloc[bracketed] = text.iloc[bracketed].str.replace(_TEXT_WITH_AUDIENCE, "", regex=True)
-
+    turns = _split_at_marks(turns, ledger)
     codes, kinds = pd.MultiIndex.from_arrays(
-        [turns["stop"] if speakers.by_stop else np.zeros(len(turns)), turns["speaker"], audience]
+        [turns["stop"] if speakers.by_stop else np.zeros(len(turns)), turns["speaker"], turns["audience"]]
     ).factorize()
     unknown: dict[str, int] = {}
     resolved = []
@@ -75,13 +72,37 @@ def with_roles(turns: pd.DataFrame, speakers: Speakers) -> pd.DataFrame:
         sources = turns["source"].to_numpy()[np.unique(codes, return_index=True)[1]]
         raise InputError(_unknown_message({label: sources[number] for label, number in unknown.items()}))
     table = pd.DataFrame(resolved, columns=["speaker", "role", "to_member"]).take(codes).set_axis(turns.index)
-    return turns.assign(text=text, **table).drop(columns="audience")
+    return turns.assign(**table).drop(columns="audience")
+
+
+def _split_at_marks(turns: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    """A mark such as [to dispatch] starts a new turn, unless the row has a score of its own."""
+
+    def pieces(text: str, audience: str) -> list[tuple[str, str]]:
+        before, *rest = re.split(_MARK, text, flags=re.IGNORECASE)
+        marked = [
+            (said.lstrip(":").strip(), one or other)
+            for one, other, said in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
+        ]
+        return ([(before.strip(), audience)] * bool(before.strip() or not marked) + marked)[
+            : 1 if "respect" in turns else None
+        ]
+
+    noted = turns[["(" in text or "[" in text for text in turns["text"]]]
+    if noted.empty:
+        return turns
+    parts = pd.Series(list(map(pieces, noted["text"], noted["audience"])), noted.index).explode()
+    if len(parts) > len(noted):
+        ledger.record("Further turns, where the audience changes within one", len(parts) - len(noted))
+    split = turns.loc[parts.index].assign(text=parts.str[0].to_numpy(), audience=parts.str[1].to_numpy())
+    return pd.concat([turns.drop(noted.index), split]).sort_index(kind="stable").reset_index(drop=True)
 
 
 def _unknown_message(sources: dict[str, str]) -> str:
     named = ", ".join(f"{label!r} (first in {source})" for label, source in list(sources.items())[:_MAX_NAMED])
     more = f", and {len(sources) - _MAX_NAMED:,} more" * (len(sources) > _MAX_NAMED)
-    undiarized = f" {NO_SPEAKER!r} stands for speech with no label." * (NO_SPEAKER in sources)
+    undiarized = f" {NO_SPEAKER!r} stands for speech with no label, or a table with no column of speakers."
+    undiarized *= NO_SPEAKER in sources
     return (
         f"These speakers or audiences are not known: {named}{more}.{undiarized} Give each a role of "
         f"{', '.join(ROLES)} with --speakers 'LABEL=ROLE;...', or with --speaker-table if roles differ by stop."

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import srt
 import webvtt
@@ -23,7 +24,13 @@ _TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d)? ?[ap]m"
 _IN_BRACKETS = rf"{_CLOCK}|(?:(?:{_CLOCK}|{_TIME}) ?/ ?)?({_TIME})(?: ?(?:-|-->|\u2013) ?{_TIME})?"
 _STAMP = rf"(?:[\[(](?:{_IN_BRACKETS})[\])]|({_TIME})(?=\s|$))"
-_LABEL = r"\[?([^\W\d][\w.'\u2019#-]{0,30}(?:,? [\w.'\u2019#-]{1,30}){0,4}(?: ?[(\[][^\W\d][^)\]]{0,40}[)\]])?)\]?"
+# Whatever could be a label is taken for one, since an unknown label stops the run and a missed one would not.
+_LABEL = r"(?!\d+:\d)([^\s:]{1,40}?(?: [^\s:]{1,40}?){0,5}?)"
+_USUAL = r"(?:officer|ofc|deputy|driver|male|female|passenger|dispatch(?:er)?|speaker)(?:[ _]?\d+)?"
+_OTHER_LABELS = re.compile(
+    rf"^(\W*(?:{_STAMP})?\s*)(?:\[(?P<a>{_USUAL})\](?!:)|(?P<b>{_USUAL}) +[-\u2013\u2014] )", re.IGNORECASE
+)
+_LABEL_WITHIN = re.compile(rf"(?<=[.?!]) (?={_USUAL}:)", re.IGNORECASE)
 _LINE = re.compile(rf"(?:{_STAMP}\s*)?(?:(?:>> ?|- )?{_LABEL}\s*(?:{_STAMP}\s*)?:(?!\d\d\b)\s*)?(.*)", re.IGNORECASE)
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError, SyntaxError, zipfile.BadZipFile, srt.SRTParseError)
 
@@ -65,7 +72,7 @@ def _labelled_lines(lines: Iterable[str]) -> tuple[list[Turn], int]:
     """A time or a label may stand on a line of its own. Any other line goes on with the last speaker."""
     turns: list[Turn] = []
     start = math.nan
-    for line in filter(None, (" ".join(line.split()) for line in lines)):
+    for line in _one_speaker_a_line(lines):
         bracketed, bare, label, after, bare_after, text = _parts(line)
         if bare and text and not label:
             bare, text = None, line  # a wrapped line that starts with a time of day
@@ -78,6 +85,12 @@ def _labelled_lines(lines: Iterable[str]) -> tuple[list[Turn], int]:
         start = math.nan if label or text else start
     spoken = [turn for turn in turns if turn.speaker]
     return (spoken, len(turns) - len(spoken)) if spoken else (turns, 0)
+
+
+def _one_speaker_a_line(lines: Iterable[str]) -> Iterator[str]:
+    """`[DRIVER] text` and `DRIVER - text` become `DRIVER: text`, and a usual label within a line starts a new one."""
+    for line in filter(None, (" ".join(line.split()) for line in lines)):
+        yield from _LABEL_WITHIN.split(_OTHER_LABELS.sub(r"\1\g<a>\g<b>:", line))
 
 
 def _parts(line: str) -> tuple[str | None, ...]:
@@ -94,10 +107,17 @@ def _word(path: Path) -> tuple[list[Turn], int]:
     lines: list[str] = []
     for block in docx.Document(str(path)).iter_inner_content():
         if isinstance(block, docx.table.Table):
-            lines += [_table_line([cell.text for cell in row.cells]) for row in block.rows]
+            lines += [
+                _table_line([" ".join(map(_with_changes, cell.paragraphs)) for cell in row.cells]) for row in block.rows
+            ]
         else:
-            lines += block.text.splitlines()
+            lines += _with_changes(block).splitlines()
     return _labelled_lines(lines)
+
+
+def _with_changes(paragraph: Any) -> str:
+    """python-docx's own text leaves out tracked insertions."""
+    return "".join(run.text for run in paragraph._p.xpath(".//w:r[not(ancestor::w:del or ancestor::w:moveFrom)]"))
 
 
 def _table_line(row: list[str]) -> str:
@@ -109,13 +129,16 @@ def _table_line(row: list[str]) -> str:
 
 
 def _cue_turns(cues: Iterable[tuple[float, float, Iterable[str]]]) -> Iterator[Turn]:
-    """A cue with no label goes on with the last speaker, except after WhisperX's, which labels all that it can."""
+    """A cue with no label goes on with the last speaker, except after WhisperX's, which labels all that it can.
+
+    A dash or >> marks a new speaker.
+    """
     speaker = ""
     for start, end, lines in cues:
-        speaker = "" if speaker.startswith("SPEAKER_") else speaker
-        for line in lines:
-            _, _, label, _, _, text = _parts(line := " ".join(line.split()))
-            speaker = label or speaker
+        speaker = "" if speaker.lstrip("[").startswith("SPEAKER_") else speaker
+        for line in _one_speaker_a_line(lines):
+            _, _, label, _, _, text = _parts(line)
+            speaker = label or ("" if line.startswith(("- ", ">>")) else speaker)
             yield Turn(speaker, text or "" if label else line, start, end)
 
 
@@ -151,8 +174,7 @@ def _whisper(path: Path) -> tuple[list[Turn], int]:
 def _merged(pieces: Iterable[Turn]) -> list[Turn]:
     turns: list[Turn] = []
     for piece in pieces:
-        # A bracket at the start may mark a new audience.
-        joins = turns and piece.speaker == turns[-1].speaker and piece.text[:1] not in ("(", "[")
+        joins = turns and piece.speaker == turns[-1].speaker
         if joins and piece.start - turns[-1].end <= MAX_PAUSE_SECONDS:
             turns[-1].text, turns[-1].end = f"{turns[-1].text} {piece.text}".strip(), piece.end
         else:

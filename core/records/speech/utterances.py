@@ -18,6 +18,7 @@ from core.records.speech.transcripts import READERS, read_transcript
 from core.records.stops import refuse_part_simulated
 from core.records.table import read_tables, stacked
 
+_DAY = 86_400
 _TURN_COLUMNS = ["stop", "speaker", "audience", "text", "start", "transcription", "source"]
 
 
@@ -72,7 +73,7 @@ def read_speech(
     if turns.empty:
         raise InputError(f"{speech.files[0].name}: no turn with a stop was found. Check the files.")
     turns = _each_stop_once(turns, speech.ledger).sort_values("stop", kind="stable", ignore_index=True)
-    speech.turns, speech.simulated = with_roles(turns, speakers), any(simulated.values())
+    speech.turns, speech.simulated = with_roles(turns, speakers, speech.ledger), any(simulated.values())
     speech.stops = one_row_a_stop(stacked(stops), ", ".join(simulated)) if stops else None
     return speech
 
@@ -116,10 +117,13 @@ def _table_turns(fields: Fields, columns: Columns, ledger: Ledger) -> pd.DataFra
             **{score: fields.numbers(name) for score, name in scored.items() if "respect" in scored},
         }
     )
+    # Times of day that span over half a day have passed midnight.
+    latest = turns.groupby("stop")["start"].transform("max")
+    turns["start"] += _DAY * (latest - turns["start"] > _DAY / 2)
     order = fields.numbers(names["order"]) if "order" in names else turns["start"].to_numpy()
     fields.check()
-    if "speaker" not in names:
-        fields.note("speaker", "absent; every row is taken as the officer's", np.ones(len(turns), bool))
+    if "speaker" not in names and "respect" in scored:
+        fields.note("speaker", "absent; every scored row is taken as the officer's", np.ones(len(turns), bool))
         turns["speaker"] = "officer"
     turns["order"] = order
     turns = ledger.exclude(turns, turns.duplicated() & turns["order"].notna(), "Repeats of a turn")

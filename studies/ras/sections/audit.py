@@ -67,7 +67,10 @@ def _design(plan: Plan) -> str:
 
 def _overall(plan: Plan, options: Audit, results: Estimates) -> Finding:
     share, least, most = (results.get(f"unlawful_share{end}") for end in ("", "_least", "_most"))
-    claim = f"By the coders' standard, an estimated {stated(share)} of {plan.task}s lack reasonable suspicion, from {share.n:,} coded."
+    claim = (
+        f"By the coders' standard, an estimated {stated(share)} of {plan.task}s "
+        f"lack reasonable suspicion, from {share.n:,} coded."
+    )
     if least.value is not None:
         claim += f" If every tied or undecided one went one way, it would be from {value(least)} to {value(most)}."
     if options.limit is not None:
@@ -91,7 +94,10 @@ def _by_race(plan: Plan, results: Estimates) -> list[Finding]:
         if gap.value is not None:
             race = gap.by["race"]
             own, white = (stated(results.get("unlawful_share", race=name)) for name in (race, "white"))
-            missed = f" It is not significant, and one under about {points(gap.interval.detectable)} points could well have been missed."
+            missed = (
+                f" It is not significant, and one under about {points(gap.interval.detectable)} "
+                "points could well have been missed."
+            )
             findings.append(
                 Finding(
                     f"The share is {own} for {race_in_sentence(race)} people and {white} for white people, a "
@@ -104,7 +110,10 @@ def _by_race(plan: Plan, results: Estimates) -> list[Finding]:
 
 def _by_unit(results: Estimates) -> list[Finding]:
     verdicts = [e.value for e in results.select("against_limit", "unit") if e.value is not None]
-    claim = f"Of the {len(verdicts)} units with an estimate to show, {verdicts.count(1)} are above the limit and {verdicts.count(-1)} within it."
+    claim = (
+        f"Of the {len(verdicts)} units with an estimate to show, {verdicts.count(1)} "
+        f"are above the limit and {verdicts.count(-1)} within it."
+    )
     return [
         Finding(
             claim,
@@ -114,7 +123,10 @@ def _by_unit(results: Estimates) -> list[Finding]:
 
 
 def _cutoff(plan: Plan, options: Audit, results: Estimates) -> Finding:
-    promise = f"with {100 * options.confidence:g}% confidence that under {percent(options.cleared_limit)} of those cleared are unlawful"
+    promise = (
+        f"with {100 * options.confidence:g}% confidence that under {percent(options.cleared_limit)} "
+        "of those cleared are unlawful"
+    )
     if not results.get("cutoff_certified").value:
         why = (
             "A larger sample or a better model might give one."

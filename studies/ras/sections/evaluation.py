@@ -147,7 +147,10 @@ def _curves(results: Estimates, models: list[str], best: str) -> Figure:
         Chart("Accuracy by prediction", chance, accuracy, lines("accuracy_by_chance", "predicted")),
         Chart("Calibration", chance, Axis("Coded lawful"), lines("lawful_rate", "predicted", "mean_chance"), [Guide()]),
     ]
-    caption = "Up to five of the models. A calibrated one makes a V in (c), and follows the diagonal in (d). (The paper's figures 1 to 6, C1 and C2.)"
+    caption = (
+        "Up to five of the models. A calibrated one makes a V in (c), "
+        "and follows the diagonal in (d). (The paper's figures 1 to 6, C1 and C2.)"
+    )
     return Figure("curves", caption, panels)
 
 
@@ -156,7 +159,10 @@ def _validation(results: Estimates) -> Table:
         [NAMES[e.by["model"]], label(e.by["inputs"]), *(results.get(f"validation_{id}", **e.by) for id in COLUMNS)]
         for e in results.select("validation_auc", "model", "inputs")
     ]
-    caption = "On the validation part. --pre-stop and --post-stop add inputs. Only the narrative is used in the test. (The paper's tables C1 and C2.)"
+    caption = (
+        "On the validation part. --pre-stop and --post-stop add inputs. "
+        "Only the narrative is used in the test. (The paper's tables C1 and C2.)"
+    )
     return Table("validation", caption, ["Model", "Inputs", *COLUMNS.values()], rows)
 
 

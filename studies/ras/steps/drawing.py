@@ -31,11 +31,7 @@ def make_plan(work: Work, narratives: Narratives, predictor: Predictor | None, o
     by = (
         "race" if "race" in stops else "unit" if units is not None and units.nunique() <= options.sample // 10 else None
     )
-    strata = (
-        np.unique(stops["race"].astype(str) if by == "race" else units, return_inverse=True)[1]
-        if by
-        else np.zeros(len(stops), np.intp)
-    )
+    strata = pd.factorize(units if by == "unit" else stops.get("race", np.zeros(len(stops))), sort=True)[0]
     source, chances = _predictions(work, stops, predictor, options)
     return Plan(
         task=options.task,

@@ -95,13 +95,14 @@ def _scores(context: Context) -> str:
 
 def _models(context: Context, about: OfTranscripts) -> str:
     controls = listed(name.replace("_", " ") for name in about.controls) if about.controls else "nothing else"
+    slopes = " Each officer may have a gap of their own." * (about.has_officers and not context.options.as_published)
     left_out = "The study's score leaves out first names, since no list knows every group's equally well. " * (
         not context.options.as_published and not about.ready_made
     )
     return (
         f"{left_out}The main model regresses each utterance's score on race, and allows for {controls}. It has random "
         f"intercepts for stops{' within officers' * about.has_officers}, and is fitted by REML in "
-        f"{context.options.engine}, with Satterthwaite's degrees of freedom. A finding needs a gap that is "
+        f"{context.options.engine}, with Satterthwaite's degrees of freedom.{slopes} A finding needs a gap that is "
         f"significant after Benjamini and Hochberg's correction over groups and scores. Intervals are 95% "
         "intervals, not themselves corrected. Those of rates, odds and curves are clustered by "
         f"{'officer' if about.by_officer else 'stop'}."

@@ -43,15 +43,17 @@ def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Fin
             main.status or "", "these records cannot tell race apart from the controls, or the scores do not vary"
         )
         return Finding(f"There is no estimate for {subject}: {reason}.", _NO_EVIDENCE)
-    sizes = " and ".join(value(results.get("stops", race=name), whole) for name in (race, "white"))
-    size = f"The gap is {stated(main, decimal, _DEVIATIONS)}, from {sizes} stops."
+    stops = results.get("model_stops", **main.by)
+    size = (
+        f"The gap is {stated(main, decimal, _DEVIATIONS)}{f', from {value(stops, whole)} stops' * bool(stops.value)}."
+    )
+    like = f", in stops alike in {listed(about.outcomes)}" if about.outcomes else ""
     if raw.value is not None:
         size += (
             f" Without the controls for {listed(about.outcomes)}, which may themselves follow from race, it is "
             f"{stated(raw, decimal)}."
         )
     if direction := results.get("finding", race=race, score=score).value:
-        like = f", in stops alike in {listed(about.outcomes)}" if about.outcomes else ""
         how = f"{'more' if direction > 0 else 'less'} {label(score)}"
         claim = f"Officers' words showed {how} toward {people(race)} than toward white people{like}. {size}"
         return Finding(claim, _limits(about, results, race, score))
@@ -66,7 +68,7 @@ def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Fin
             f"No finding is made for {subject}, once the number of tests is allowed for. {size}", _NO_EVIDENCE
         )
     return Finding(
-        f"There is no significant difference in {subject}, against white people. {size} A gap smaller than about "
+        f"There is no significant difference in {subject}, against white people{like}. {size} A gap smaller than about "
         f"{decimal(main.interval.detectable)} could well have been missed.",
         _NO_EVIDENCE,
     )

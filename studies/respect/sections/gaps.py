@@ -53,7 +53,7 @@ def _models(own: Estimates, race: str, scores: list[str]) -> list[Block]:
     ]
     caption = (
         f"The score toward {people(race)} less that toward white people, in standard deviations, averaged over "
-        "officers' races. A singular fit puts the variance between officers or between stops at zero."
+        "officers' races. A singular fit puts a variance between officers or between stops at zero."
     )
     blocks: list[Block] = [Table(f"gaps_{race}", caption, ["Model", *columns, "Singular"], rows)]
     if absent := [

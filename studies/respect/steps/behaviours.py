@@ -8,7 +8,7 @@ import pandas as pd
 from core.disparity.durations import Durations
 from core.disparity.rates import mean_difference, rate_difference
 from core.language.checklist import BEHAVIOURS, checklist
-from core.report.estimates import Estimates
+from core.report.estimates import Cell, Estimates
 from core.report.groups import Group
 from core.uncertainty import mean_interval
 from studies.respect.sample import COVERAGE, Sample
@@ -27,6 +27,11 @@ def coverage(results: Estimates, sample: Sample) -> Group:
     for kind in COVERAGE:
         for group in Group.of(kind, sample.stops.assign(hit=sample.stops["coverage"] == kind)).split("race"):
             group.add_hit_rate(results, "coverage", transcript=kind)
+    for kind in COVERAGE[1:]:
+        named = sample.stops.index[sample.stops["coverage"] == kind].to_numpy()
+        results.add(
+            "stops_left_out", {"transcript": kind}, len(named), None, [Cell(("named", kind), named, exempt=True)]
+        )
     return usable
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
+import numpy as np
 import pandas as pd
 
-from core.report.estimates import Estimates
+from core.report.estimates import Cell, Estimates
 from studies.respect.steps.models import MORE_COVARIATES, OFFICER_RACE, OUTCOMES, PERSON, Comparison
 
 OPENING_SHARE = 0.05
@@ -33,8 +34,10 @@ def fit_gaps(
         if gap is None or not gap.fit.converged:
             continue
         comparison.add(results, "gap_p_value", by, gap.fit.p_value("white"))
-        comparison.add(results, "model_stops", by, gap.stops)
-        comparison.add(results, "model_utterances", by, gap.rows)
+        # A subset's size gives away how many stops it leaves out.
+        cells = [*comparison.cells, Cell((comparison.race, score, model), np.sort(gap.stops))]
+        for id, count in (("model_stops", len(gap.stops)), ("model_utterances", gap.rows)):
+            results.add(id, {"race": comparison.race, **by}, count, None, cells)
         if model in PAPERS_MODELS:
             for term, interval in gap.standardized().items():
                 comparison.add(results, "coefficient", by | {"term": term}, interval)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.mixed import MixedFit, fit_mixed
+from core.mixed import MixedFit, fit_mixed, fit_unmixed
 from core.report.estimates import Cell, Estimates
 from core.uncertainty import Interval
 
@@ -18,6 +18,7 @@ PERSON = ("age", "female")
 OFFICER_RACE = ("officer_black", "officer_other")
 MORE_COVARIATES = ("crime_rate", "business_density", "race_known", "officer_experience")
 MIN_STOPS = 10
+_MIN_OFFICERS_WITH_BOTH = 3
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Gap:
     fit: MixedFit
     centres: dict[str, float]
     spreads: pd.Series
-    stops: int
+    stops: np.ndarray
     rows: int
 
     @property
@@ -122,6 +123,8 @@ class Comparison:
         """
         outcome = outcome.dropna()
         stop = self.rows.loc[outcome.index, "stop"]
+        if (outcome == outcome.groupby(stop).transform("first")).all():  # then a stop is one observation
+            outcome, stop = outcome[~stop.duplicated()], stop.drop_duplicates()
         stops = self.stops.loc[stop.unique()]
         white = (stops["race"] == "white").astype(float)
         if min(white.sum(), (1 - white).sum()) < self.settings.min_stops or outcome.nunique() < 2:
@@ -136,10 +139,16 @@ class Comparison:
         terms[list(known)] -= known.mean()
         terms[list(products)] = (products - products.mean()).mul(white, axis=0)
         frame = terms.assign(officer=stops["officer"], stop=stops.index).loc[stop].assign(score=outcome.to_numpy())
-        if not (random := random_intercepts(frame, levels)):
+        random, both = random_intercepts(frame, levels), white.groupby(stops["officer"]).nunique() > 1
+        if "officer" in levels and both.sum() >= _MIN_OFFICERS_WITH_BOTH and not self.settings.as_published:
+            # Officers differ in their own gaps. Without this term, a few of them would pass for the whole force.
+            frame = frame.assign(side=frame["white"] - 0.5, officer_gap=frame["officer"])
+            random.append("(0 + side | officer_gap)")
+        formula = f"score ~ {' + '.join([*terms, *random])}"
+        if len(stops) <= len(terms.columns) + 2:
             return None
-        fit = fit_mixed(f"score ~ {' + '.join([*terms, *random])}", frame, engine=self.settings.engine)
-        return Gap(fit, products.mean().to_dict(), spreads.drop(list(absent)), len(stops), len(frame))
+        fit = fit_mixed(formula, frame, engine=self.settings.engine) if random else fit_unmixed(formula, frame)
+        return Gap(fit, products.mean().to_dict(), spreads.drop(list(absent)), stops.index.to_numpy(), len(frame))
 
     def add_gap(self, results: Estimates, id: str, by: dict[str, Any], gap: Gap | None) -> None:
         failed = gap is not None and not gap.fit.converged

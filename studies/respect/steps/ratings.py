@@ -45,10 +45,10 @@ def _sources_of_variance(results: Estimates, scores: pd.DataFrame, dimension: st
 def components(results: Estimates, ratings: Ratings) -> tuple[Components, pd.DataFrame]:
     """Also gives each utterance's mean on each dimension, and its score on each component."""
     means = ratings.scores.groupby("item")[ratings.dimensions].mean()
-    if len(complete := means.dropna()) < MIN_ITEMS or not complete.std().any():
+    if len(complete := means.dropna()) < MIN_ITEMS or not complete.drop(columns="formal", errors="ignore").std().any():
         raise InputError(
-            f"--ratings: {len(complete)} utterances are rated on every dimension. Give at least {MIN_ITEMS}, whose "
-            "ratings are not all the same."
+            f"--ratings: {len(complete)} utterances are rated on every dimension. Give at least {MIN_ITEMS}, with "
+            "ratings that vary on a dimension other than formal."
         )
     found = Components.of(complete)
     for score, loadings in found.loadings.items():

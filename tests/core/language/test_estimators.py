@@ -36,6 +36,13 @@ def test_components_agree_with_scikit_learn():
     assert list(Components.of(means[["polite", "friendly"]]).loadings) == ["respect"]
 
 
+def test_formality_never_passes_for_respect():
+    polite, formal = np.random.default_rng(0).normal(size=(2, 100))
+    means = pd.DataFrame({"polite": polite, "formal": 4 * formal - polite})
+    scores = Components.of(means).scores(means)
+    assert (scores.respect.corr(means.polite), scores.formality.corr(means.formal)) == pytest.approx((1, 1))
+
+
 def test_a_rater_is_compared_with_the_others_only():
     errors = rater_errors(pd.Series([1.0, 2, 6, 9]), pd.Series([0, 0, 0, 1]), pd.Series([0, 1, 2, 2]))
     assert errors.tolist() == [3, 1.5, 4.5]

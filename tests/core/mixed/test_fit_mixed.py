@@ -105,6 +105,8 @@ def test_a_collinear_term_is_named_and_has_no_estimate(frame):
     ("formula", "message"),
     [
         ("y ~ gap + (1 | g)", r"gap \(1 rows\)"),
+        ("y ~ f:flag + (1 | g)", "main effects"),
+        ("y ~ x + (f || g)", "a factor's levels"),
         ("y ~ x", "not a mixed model"),
         ("y ~ x + (1 | h)", "no column h"),
         ("y ~ z + (1 | g)", "cannot be read"),
@@ -113,6 +115,10 @@ def test_a_collinear_term_is_named_and_has_no_estimate(frame):
 def test_bad_models_are_refused(frame, formula, message):
     with pytest.raises(InputError, match=message):
         fit_mixed(formula, frame.assign(gap=frame.x.where(frame.index > 0)))
+
+
+def test_an_outcome_that_is_constant_within_groups_gives_no_estimate(frame):
+    assert not fit_mixed("y ~ 1 + (1 | g)", frame.assign(y=frame.groupby("g").y.transform("mean"))).converged
 
 
 def test_a_fit_that_is_cut_short_gives_no_estimate(frame, monkeypatch):

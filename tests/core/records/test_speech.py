@@ -162,3 +162,62 @@ def test_the_stanford_corpus(shared):
     ratings, table = read_ratings(path, Columns()), pd.read_csv(path)
     assert (len(ratings.items), ratings.dimensions, ratings.ledger.left) == (4353, ["polite"], 5 * 4353)
     assert ratings.scores.polite.sum() == table.filter(regex="^Score").sum().sum()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "MALE/DRIVER: Yes.",
+        "DRIVER (1): Yes.",
+        'J "JAY" DOE: Yes.',
+        "DRIVER?: Yes.",
+        "DRIVER - Yes.",
+        "[DRIVER] Yes.",
+        "Now. DRIVER: Yes.",
+    ],
+)
+def test_an_odd_label_never_joins_the_officers_turn(tmp_path, line):
+    (tmp_path / "a.txt").write_text(f"OFFICER: License.\n{line}\n")
+    turns = read(tmp_path, roles={"male/driver": "member", "j jay doe": "member"}).turns
+    assert (turns.role.tolist(), turns.text[1]) == (["officer", "member"], "Yes.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nOfficer: Hi.\n- Yes sir\n"),
+        ("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Officer>Hi.\n<v 2>Yes sir\n"),
+        ("a.csv", "stop,who,text\n1,Driver,Yes sir\n"),
+    ],
+)
+def test_speech_of_no_known_speaker_is_never_the_officers(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match="not known"):
+        read(tmp_path / name)
+
+
+def test_radio_talk_within_a_turn_and_a_stop_over_midnight(tmp_path):
+    rows = "1,0:00:05,Officer,Wait. (into radio) Run it. [to driver] Go.\n1,23:59:50,Officer,[Radio] One stop.\n"
+    (tmp_path / "a.csv").write_text(f"stop,start,speaker,text\n{rows}")
+    speech = read(tmp_path / "a.csv")
+    assert speech.turns[["text", "to_member"]].to_numpy().tolist() == [
+        ["One stop.", False],
+        ["Wait.", True],
+        ["Run it.", False],
+        ["Go.", True],
+    ]
+    assert speech.ledger.left == 4
+
+
+def test_tracked_insertions_count(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Officer: Step out")
+    paragraph._p.append(inserted := docx.oxml.OxmlElement("w:ins"))
+    inserted.append(paragraph.add_run(" please.")._r)
+    document.save(tmp_path / "a.docx")
+    assert read(tmp_path).turns.text[0] == "Step out please."
+
+
+def test_an_utterances_text_never_becomes_its_id(tmp_path):
+    (tmp_path / "r.csv").write_text("text,rater,polite\nHello,a,1\nHello,b,2\nBye,a,3\n")
+    assert read_ratings(tmp_path / "r.csv", Columns()).items.id.tolist() == [0, 1]

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from typer.testing import CliRunner
 
 from core.language import score_respect
@@ -61,7 +62,7 @@ def test_the_planted_gap_is_found_and_every_model_runs(run):
     assert gap.low < -TRUTH.gap / spread < gap.high < gap.low + 0.12
     assert "Officers' words showed less Respect toward Black people" in claims(run)
     gaps = {e.by["model"]: e for e in run.estimates.select("gap", "model", **BLACK)}
-    assert gaps.pop("first_5pct").low < gap.low
+    assert gaps.pop("first_5pct").interval.detectable > 2 * gap.interval.detectable
     assert [e.direction for e in gaps.values()] == [-1] * 9
     assert {path.stem for path in run.folder.glob("figures/*")} >= {
         "ratings",
@@ -77,7 +78,11 @@ def test_the_gap_and_the_papers_table_match_a_direct_fit(run, rows):
     frame = rows.assign(
         white=1 * (rows.race == "white"), b=1 * (rows.officer_race == "black"), o=1 * (rows.officer_race == "hispanic")
     )
-    fit = fit_mixed("respect ~ arrest + citation + search + age + sex + white * (b + o) + (1 | officer_id/stop)", frame)
+    random = "(1 | officer_id/stop) + (0 + side | officer_id)"
+    fit = fit_mixed(
+        f"respect ~ arrest + citation + search + age + sex + white * (b + o) + {random}",
+        frame.assign(side=frame.white - 0.5),
+    )
     shares, spread = frame.groupby("stop")[["b", "o"]].first().mean(), rows.respect.std()
     averaged = fit.contrast({"white": 1, "white:b": shares.b, "white:o": shares.o})
     assert run.estimates.get("gap", **BLACK, model="main").value == pytest.approx(-averaged.value / spread, rel=1e-5)
@@ -121,12 +126,30 @@ def test_names_alone_do_not_move_the_gap(study):
 
 def test_ready_made_scores_in_one_table(run, rows, study):
     scores = rows.drop(columns=["stop_id", "formality", "simulated"]).sample(frac=1, random_state=0)
-    again = study(scores, as_published=True)
+    again = study(scores)
     for id, by in (("gap", {"model": "main"}), ("gap", {"model": "first_5pct"})):
         assert again.estimates.get(id, **BLACK, **by).value == pytest.approx(
             run.estimates.get(id, **BLACK, **by).value, rel=1e-5
         )
     assert set(table(again, "replication").Verdict) == {"other data"}
+
+
+def test_one_score_for_each_stop_counts_once(rows, study):
+    scores = rows[["stop", "race"]].assign(respect=rows.groupby("stop").respect.transform("mean"))
+    results, stops = study(scores).estimates, scores.drop_duplicates()
+    direct = smf.ols("respect ~ race", stops).fit().conf_int().iloc[1]
+    gap, spread = results.get("gap", **BLACK, model="main"), results.get("score_sd", **BLACK).value
+    assert [-gap.high * spread, -gap.low * spread] == pytest.approx(direct.tolist())
+
+
+def test_a_few_stops_left_out_are_not_revealed_by_subtraction(study):
+    talk = Conversations(100)
+    stops = talk.stop_table[talk.stop_table.stop_id.isin(talk.utterances.stop_id)].reset_index(drop=True)
+    turns = talk.utterances[~talk.utterances.stop_id.isin(stops.query("race == 'black'").stop_id[-3:])]
+    results = study(turns, stops.assign(arrest=False, search=stops.index < 3)).estimates
+    assert results.get("model_stops", **BLACK, model="everyday").status == "suppressed"
+    assert results.get("coverage", race="white", transcript="usable").status == "suppressed"
+    assert results.get("gap", **BLACK, model="main").value is not None
 
 
 def test_only_the_papers_own_records_earn_a_verdict(rows, study, monkeypatch):
