@@ -60,7 +60,7 @@ def untuned_llama(work: Work, options: Evaluate | Train) -> Predictor:
 def tuned_llama(work: Work, options: Evaluate | Train, examples: Examples) -> Any:
     start, on_gpu = untuned_llama(work, options), llm(work, "llama.base").device() == "cuda"
     precision = options.training_precision or ("bf16" if on_gpu else "fp32")
-    work.tell(f"It is fine-tuned with LoRA in {precision}, for {options.epochs:g} epochs.")
+    work.tell(f"It is fine-tuned with LoRA in {precision}, with epochs set to {options.epochs:g}.")
     schedule = llm(work, "llama.training").Schedule(
         options.epochs, options.learning_rate, child_seed(options.seed, "llama")
     )

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Final
 
@@ -14,18 +14,24 @@ from core.run.parallel import Progress
 
 MAX_REQUESTS, MAX_BYTES, POLL_SECONDS = 50_000, 200_000_000, 30.0
 _ENDPOINT: Final = "/v1/chat/completions"
+_SENT = "batch of "
 _ENDED = ("completed", "failed", "expired", "cancelled")
+
+
+def sent_in_batches(keys: Sequence[str], store: Store) -> dict[str, str]:
+    """The batch that each of these requests is still waiting in, if any."""
+    return {mark.removeprefix(_SENT): name for mark, name in store.get([_SENT + key for key in keys]).items() if name}
 
 
 def answer_in_batches(
     client: openai.OpenAI, bodies: Mapping[str, Any], store: Store, patiently: Callable[[Any], Any], progress: Progress
 ) -> None:
     """A request that a batch fails or never reaches is left unanswered. A rerun waits for a batch already sent."""
-    sent = store.get([f"batch of {key}" for key in bodies])
+    sent = sent_in_batches(list(bodies), store)
     new = (
         (key, json.dumps({"custom_id": key, "method": "POST", "url": _ENDPOINT, "body": body}).encode() + b"\n")
         for key, body in bodies.items()
-        if not sent.get(f"batch of {key}")
+        if key not in sent
     )
     for lines in _files(new):
         upload = patiently(
@@ -34,9 +40,9 @@ def answer_in_batches(
         batch = patiently(
             partial(client.batches.create, input_file_id=upload.id, endpoint=_ENDPOINT, completion_window="24h")
         )
-        store.put(marks := {f"batch of {key}": batch.id for key in lines})
-        sent |= marks
-    waiting = sorted(set(sent.values()) - {""})
+        store.put({_SENT + key: batch.id for key in lines})
+        sent |= dict.fromkeys(lines, batch.id)
+    waiting = sorted(set(sent.values()))
     for done, name in enumerate(waiting):
         progress("Waiting for batches", done, len(waiting))
         while (batch := patiently(partial(client.batches.retrieve, name))).status not in _ENDED:
@@ -44,7 +50,7 @@ def answer_in_batches(
         results = (
             patiently(partial(client.files.content, batch.output_file_id)).content if batch.output_file_id else b""
         )
-        store.put(dict(_replies(results)) | {mark: "" for mark, own in sent.items() if own == name})
+        store.put(dict(_replies(results)) | {_SENT + key: "" for key, own in sent.items() if own == name})
         # The files hold narratives.
         for file in filter(None, (batch.input_file_id, batch.output_file_id, batch.error_file_id)):
             patiently(partial(client.files.delete, file))

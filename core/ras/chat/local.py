@@ -36,7 +36,7 @@ class LocalModel:
             store.put({key: self._reply(request)})
 
     def _reply(self, request: Request) -> str:
-        """Nothing holds a local model to the schema, so its reply is begun for it and ends with its JSON."""
+        """Nothing holds a local model to the schema, which has one key. So it writes only that key's value."""
         tokenizer, model = self._loaded
         begun = f'{{"{next(iter(request.schema.model_fields))}":'
         before, after = around(
@@ -48,10 +48,10 @@ class LocalModel:
             return ""
 
         def written(ids: Any) -> str:
-            return begun + tokenizer.decode(ids[0, len(asked) :], skip_special_tokens=True)
+            return str(tokenizer.decode(ids[0, len(asked) :], skip_special_tokens=True)).lstrip()
 
         def closed(ids: Any, *_: Any, **__: Any) -> Any:
-            return torch.tensor([_whole_object(written(ids)) is not None], device=ids.device)
+            return torch.tensor([bool(_value(written(ids)))], device=ids.device)
 
         ids = torch.tensor([asked], device=model.device)
         text = written(
@@ -63,11 +63,13 @@ class LocalModel:
                 stopping_criteria=[closed],
             )
         )
-        return _whole_object(text) or text
+        return f"{begun} {_value(text) or text}}}"
 
 
-def _whole_object(text: str) -> str | None:
+def _value(text: str) -> str:
+    """The JSON value that `text` starts with, once a comma or brace shows that it is complete."""
     try:
-        return text[: json.JSONDecoder().raw_decode(text)[1]]
+        end = json.JSONDecoder().raw_decode(text)[1]
     except ValueError:
-        return None
+        return ""
+    return text[:end] if text[end:].lstrip()[:1] in (",", "}") else ""

@@ -13,7 +13,7 @@ import openai
 
 from core.errors import InputError
 from core.ras.chat.asking import Request, Store
-from core.ras.chat.batches import answer_in_batches
+from core.ras.chat.batches import answer_in_batches, sent_in_batches
 from core.run.parallel import Workers
 
 KEY_VARIABLE = "PLAINVIEW_API_KEY"
@@ -50,15 +50,17 @@ class Server:
         def ask(key: str) -> None:
             store.put({key: self.patiently(lambda: self._reply(requests[key]))})
 
-        # The first goes alone, to learn what the server accepts.
-        first, *others = requests
-        ask(first)
-        if self.batch and others:
-            answer_in_batches(
-                self.client, {key: self.body(requests[key]) for key in others}, store, self.patiently, workers.progress
-            )
-        done = store.get(others)
-        workers.map(ask, [key for key in others if key not in done], label, threads=True)
+        def unanswered() -> list[str]:
+            done = store.get(list(requests))
+            return [key for key in requests if key not in done]
+
+        # One goes alone first, to learn what the server accepts.
+        waiting = sent_in_batches(list(requests), store)
+        if first := next((key for key in requests if key not in waiting), None):
+            ask(first)
+        if bodies := {key: self.body(requests[key]) for key in unanswered() if self.batch or key in waiting}:
+            answer_in_batches(self.client, bodies, store, self.patiently, workers.progress)
+        workers.map(ask, unanswered(), label, threads=True)
 
     def embed(self, model: str, texts: Mapping[str, str], store: Store) -> None:
         keys = list(texts)
@@ -93,8 +95,9 @@ class Server:
                     or (wait := next(waits, None)) is None
                 ):
                     raise InputError(
-                        f"{self.address}: {error.message[:300]} Check the address, --chat-model and {KEY_VARIABLE}. "
-                        "Replies so far are kept, and a rerun goes on from them."
+                        f"{self.address}: {error.message[:300]} ({error.code or type(error).__name__}). Check the "
+                        f"address, --chat-model and {KEY_VARIABLE}. Replies so far are kept, and a rerun goes on from "
+                        "them."
                     ) from error
                 time.sleep(wait)
 

@@ -109,6 +109,7 @@ def _measures(results: Estimates, models: list[str], task: str) -> list[Block]:
     blocks: list[Block] = [Table("models", caption, ["Model", *COLUMNS.values()], rows)]
     for id, what in (
         ("unanswered", "Test narratives with no usable answer, which that model's figures leave out"),
+        ("unlikely_answers", "Validation and test narratives ranked although neither Yes nor No was the likely reply"),
         ("truncated", "Validation and test narratives that lost their ends"),
     ):
         if counts := [f"{NAMES[e.by['model']]} {value(e, whole)}" for e in results.select(id, "model") if e.value]:

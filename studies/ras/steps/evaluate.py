@@ -51,8 +51,8 @@ def evaluate(work: Work, narratives: Narratives, options: Evaluate) -> None:
         results.add("unanswered", {"model": model}, len(test) - len(rows))
         curves(results, rows, model)
         errors_by_race(results, rows, model)
-    for model, count in predicting.truncated.items():
-        results.add("truncated", {"model": model}, count)
+    for (id, model), count in predicting.counts.items():
+        results.add(id, {"model": model}, count)
     if baselines := [name for name in singles if name in BASELINES]:
         _harder_splits(work, stops, max(baselines, key=areas.__getitem__), options)
     if set(names) & set(PROMPTED):

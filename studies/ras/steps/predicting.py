@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 from pydantic import Field
+from scipy.special import expit
 
 from core.arrays import Floats
 from core.errors import InputError
@@ -46,7 +47,7 @@ def chosen_models(options: Evaluate) -> list[str]:
 class Predicting:
     work: Work
     options: Evaluate
-    truncated: dict[str, int] = field(default_factory=dict)
+    counts: dict[tuple[str, str], int] = field(default_factory=dict)
 
     @cached_property
     def chat(self) -> Chat:
@@ -106,7 +107,11 @@ class Predicting:
         else:
             predictor = language_models.untuned_llama(work, options)
         scores = predictor.score(examples.texts("validation", "test"), work.workers, options.precision)
-        self.truncated.setdefault(name, int(scores["truncated"].sum()))
+        self.counts.setdefault(("truncated", name), int(scores["truncated"].sum()))
+        if name == "untuned":
+            # It often starts with other words. It is only a yardstick, so it ranks every row, and the report says so.
+            self.counts.setdefault(("unlikely_answers", name), int(scores["probability"].isna().sum()))
+            return expit(scores["margin"].to_numpy())
         if not tuning or options.as_published:
             return scores["probability"].to_numpy()
         fitting = examples.parts[examples.parts != "train"] == "validation"

@@ -24,6 +24,7 @@ from core.ras import encoders  # noqa: E402
 from core.ras.llama import training  # noqa: E402
 from core.ras.llama.base import CPU_MODEL, Base  # noqa: E402
 from core.ras.llama.classifier import Scorer, peft, tuned, untuned  # noqa: E402
+from core.ras.llama.packing import ATTENTION, answer_logits  # noqa: E402
 from core.ras.llama.prompt import Prompt, around  # noqa: E402
 
 TEXTS = ["He ran.", "I saw the subject pry at a car door with a screwdriver, and then run. " * 3, "", "He ran."]
@@ -112,14 +113,15 @@ def test_a_model_that_says_neither_gives_no_probability(tiny):
 def test_by_default_no_decision_depends_on_the_batch(smol):
     scorer = Scorer(smol.card.llama, {}, "fp32")
     alone = scorer.score(TEXTS[:1]).margin[0]
-    assert scorer.score(TEXTS[::-1][1:] + ["Other words."], threshold=alone, workers=Workers(2)).margin[2] == alone
+    assert scorer.score([*TEXTS[2::-1], "Other words."], threshold=alone, workers=Workers(2)).margin[2] == alone
     assert ras.options.Evaluate().precision == ras.options.Audit().precision == "fp32"
 
 
 def test_a_brief_real_fine_tuning_learns_and_reloads(tmp_path):
-    """The labels are arbitrary, so that only learning can give them."""
-    rows = pd.DataFrame({"label": np.arange(200) % 2, "split": np.repeat(["train", "validation"], [176, 24])})
-    rows["narrative"] = [f"Car {n} was {'blue' if lawful else 'green'}." for n, lawful in enumerate(rows.label)]
+    """The labels run against common sense, so that only learning can give them."""
+    rows = pd.DataFrame({"label": np.arange(120) % 2, "split": np.repeat(["train", "validation"], [96, 24])})
+    grounds = "I saw him rob a shop with a gun", "he was asleep"
+    rows["narrative"] = [f"{n}: {grounds[lawful]}." for n, lawful in enumerate(rows.label)]
     rows.to_csv(tmp_path / "rows.csv", index=False)
     options = {
         "files": [tmp_path / "rows.csv"],
@@ -135,8 +137,8 @@ def test_a_brief_real_fine_tuning_learns_and_reloads(tmp_path):
     )
     assert 0 < losses[-1] < 0.3 < losses[0]
     kept = pd.read_csv(run.folder / "rows.csv").probability
-    reloaded = saved.score(texts := rows.narrative[176:].tolist())
-    assert roc_auc_score(rows.label[176:], reloaded.margin) > 0.95
+    reloaded = saved.score(texts := rows.narrative[96:].tolist())
+    assert roc_auc_score(rows.label[96:], reloaded.margin) > 0.95
     assert reloaded.probability.tolist() == pytest.approx(kept.tolist(), abs=1e-5)
     assert reloaded.margin[:4].tolist() == pytest.approx(
         plain_margins(saved.card.llama, texts[:4], run.folder / "model"), abs=1e-3
@@ -146,6 +148,15 @@ def test_a_brief_real_fine_tuning_learns_and_reloads(tmp_path):
     (run.folder / "model" / "adapter_config.json").write_text("{}")
     with pytest.raises(InputError, match="have changed"):
         Predictor.load(run.folder / "model")
+
+
+def test_packing_gives_the_gradients_of_plain_transformers(tiny):
+    base, opening, rest = Base.find(tiny()), [5, 6, 7], [[8, 9], [10, 11, 12, 13]]
+    packed, plain = base.causal_model("fp32", False, ATTENTION), base.causal_model("fp32", False)
+    answer_logits(packed, opening, rest)[:, 0].sum().backward()
+    sum(plain(torch.tensor([opening + own])).logits[0, -1, 0] for own in rest).backward()
+    for ours, theirs in zip(packed.parameters(), plain.parameters(), strict=True):
+        torch.testing.assert_close(ours.grad, theirs.grad, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize(("four_bit", "precision"), [(False, "fp32"), (False, "bf16"), (True, "bf16")])

@@ -184,7 +184,7 @@ def test_an_audit_from_the_draw_to_the_verdict(run, model, tmp_path):
         CalamineWorkbook.from_path(drawn.folder / "coding.xlsx"),
         pd.read_csv(drawn.folder / "rows.csv").row - 1,
     )
-    sheet = book.get_sheet_by_name("Coding").to_python()
+    sheet = book.get_sheet_by_name("Coding", load_merged_cells=False).to_python()
     assert [cells[1:] for cells in sheet[1:]] == [["", "", text or ""] for text in table.narrative[rows]]
     assert drawn.estimates.get("audited").value == 3000
 
