@@ -143,3 +143,14 @@ def test_renamings_end_even_in_a_cycle():
         "y": "x",
         "x": "x",
     }
+
+
+@pytest.mark.skipif(
+    "PLAINVIEW_TEST_SERVER" not in os.environ, reason="set PLAINVIEW_TEST_SERVER to llama.cpp's address"
+)
+def test_a_real_server(tmp_path):
+    real = Chat(client.Server(os.environ["PLAINVIEW_TEST_SERVER"], "any", 60), Store(tmp_path / "replies"), SERIAL)
+    short, too_long = real.ask(
+        [Request("Give the number as JSON.", text, Number) for text in ("Seven", "word " * 20_000)], ""
+    )
+    assert (type(short.n), too_long) == (int, None)

@@ -129,6 +129,7 @@ def test_a_brief_real_fine_tuning_learns_and_reloads(tmp_path):
         "epochs": 2,
         "learning_rate": 1e-3,
         "cache": tmp_path,
+        "jobs": 1,
     }
     run = ras.run("train", **CODED, **options, base=CPU_MODEL, bits="full", rows=True, out=tmp_path / "out")
     losses, saved = (
