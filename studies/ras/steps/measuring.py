@@ -56,10 +56,10 @@ def curves(results: Estimates, rows: pd.DataFrame, model: str) -> None:
 
 
 def errors_by_race(results: Estimates, rows: pd.DataFrame, model: str) -> None:
-    """The totals come last, so that a small group hides them and not a large group."""
+    """The totals follow from accuracy and F1, so suppression must take them as known."""
     wrong = rows.assign(hit=(rows["chance"] >= 0.5) != rows["label"])
     sides = {
-        id: Group.of(f"{model} {id}", wrong[wrong["label"] == lawful], personal="race" in rows)
+        id: Group.of(f"{model} {id}", wrong[wrong["label"] == lawful])
         for id, lawful in (("wrongly_cleared", False), ("wrongly_flagged", True))
     }
     for id, side in sides.items():
