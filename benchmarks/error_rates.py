@@ -5,20 +5,16 @@
 Each agency goes through the real reader, sample rules, risk models, regression and rule for a finding.
 """
 
-import argparse
 import tempfile
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-import joblib
-import pandas as pd
+from scenarios import run_scenarios
 
 from core.records.ripa_writer import write_simulated
 from core.records.searches import read_searches
 from core.report.estimates import Estimates
 from core.report.groups import Group
-from core.run.parallel import Workers
 from core.simulate import Department
 from studies.risk_adjusted.analysis import design_for
 from studies.risk_adjusted.options import Options
@@ -60,15 +56,5 @@ def trial(department, options, seed):
     return outcome
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
-    parser.add_argument("--seeds", type=int, default=200)
-    options = parser.parse_args()
-    for name in options.scenarios:
-        trials = Workers(joblib.cpu_count()).map(partial(trial, *SCENARIOS[name]), range(options.seeds), name)
-        print(name, pd.DataFrame(trials).astype(float).agg(["mean", "sem"]).T.round(4), sep="\n", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    run_scenarios(__doc__, SCENARIOS, trial)

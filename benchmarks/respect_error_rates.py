@@ -6,17 +6,14 @@ Each set of stops goes through the real reader, sample rules, scores, main model
 them, outcomes and names differ by race.
 """
 
-import argparse
 import tempfile
-from functools import partial
 from pathlib import Path
 
-import joblib
-import pandas as pd
+from scenarios import run_scenarios
 
 from core.language import Rulebook
 from core.report.estimates import Estimates
-from core.run.parallel import SERIAL, Workers
+from core.run.parallel import SERIAL
 from core.simulate import Conversations
 from studies.respect.options import Options
 from studies.respect.sample import select_sample
@@ -59,15 +56,5 @@ def trial(truth, as_published, seed):
     return outcome
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
-    parser.add_argument("--seeds", type=int, default=200)
-    options = parser.parse_args()
-    for name in options.scenarios:
-        trials = Workers(joblib.cpu_count()).map(partial(trial, *SCENARIOS[name]), range(options.seeds), name)
-        print(name, pd.DataFrame(trials).astype(float).agg(["mean", "sem"]).T.round(4), sep="\n", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    run_scenarios(__doc__, SCENARIOS, trial)

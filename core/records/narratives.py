@@ -56,8 +56,10 @@ def read_narratives(
     stops = pd.DataFrame(
         {role: _read(coded if role.endswith("label") else fields, role, name) for role, name in names.items()}
     )
+    if "label" in names:
+        stops["out_of_scope"] = fields.matches(names["label"], UNDECIDED - {"unclear"})
     labels = {column_key(named[role]) for role in ("label", "stop_label", "human") if role in named}
-    if leaked := [name for name in (named["text"], *further) if column_key(name) in labels]:
+    if leaked := [name for name in (named["text"], named.get("score", ""), *further) if column_key(name) in labels]:
         raise InputError(
             f"{leaked[0]} holds a judgment of the stop, so it cannot also be an input. Name another column."
         )

@@ -7,6 +7,9 @@ from pathlib import Path
 from core.errors import InputError
 from core.run.manifest import recorded_outputs, sha256
 
+# A trained model may have taken hours, and attorneys may be coding a plan's sample.
+_NEVER_REPLACED = ("plainview-model.json", "audit-plan.json")
+
 
 def check_replaceable(folder: Path) -> None:
     """Refuse a folder that holds anything but the untouched files of an earlier run."""
@@ -18,6 +21,8 @@ def check_replaceable(folder: Path) -> None:
     if folder.resolve() == Path.cwd():
         raise InputError(f"A run replaces its output folder, so it cannot be the current one. {remedy}.")
     written = recorded_outputs(folder)
+    if kept := [name for name in written if Path(name).name in _NEVER_REPLACED]:
+        raise InputError(f"{folder} holds {kept[0]}, which later work may need. {remedy}, or delete the folder.")
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
         if path.is_dir() and not path.is_symlink():

@@ -55,9 +55,10 @@ def _audit(work: Work, narratives: Narratives, options: Audit) -> None:
         raise InputError("--label: the model was trained on some of these stops' codes. Rehearse on other stops.")
     plan = drawing.make_plan(work, narratives, predictor, options)
     if "label" not in narratives.stops:
-        drawing.hand_out(work, narratives, plan, options)
+        drawing.hand_out(work, narratives, plan)
         return
-    codes = narratives.stops["label"].iloc[plan.sample].astype(object).map({True: "yes", False: "no"})
+    drawn = narratives.stops.iloc[plan.sample]
+    codes = drawn["label"].astype(object).map({True: "yes", False: "no"}).mask(drawn["out_of_scope"], "not applicable")
     auditing.audit_from_codes(work, plan, pd.DataFrame({1: codes}), None, options)
 
 

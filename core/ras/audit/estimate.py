@@ -7,6 +7,7 @@ from core.ras.audit.sampling import StratifiedSample
 from core.uncertainty import Interval, Z, t_quantile, wilson
 
 MIN_CODED = 10
+_UNSEEN_ERRORS, _MANY_ERRORS = 4, 20
 
 
 def unlawful_share(sample: StratifiedSample, unlawful: Floats, among: Bools, risk: Floats | None = None) -> Interval:
@@ -23,14 +24,18 @@ def unlawful_share(sample: StratifiedSample, unlawful: Floats, among: Bools, ris
         return Interval()
     share, pull = _mean_and_pull(np.nan_to_num(unlawful), coded, sample.weights)
     few = min(unlawful[coded].sum(), (1 - unlawful[coded]).sum()) < MIN_CODED
+    weights, variance = sample.weights[coded], sample.covariance(pull, pull)
+    if coded.sum() == among.sum():
+        return Interval(share, share, share)
     if risk is not None and not few:
         predicted, other = _mean_and_pull(risk[sample.rows], drawn, sample.weights)
         if (spread := sample.covariance(other, other)) > 1e-15:
             trust = np.clip(sample.covariance(pull, other) / spread, 0, 1)
-            share, pull = float(np.clip(share + trust * (risk[among].mean() - predicted), 0, 1)), pull - trust * other
-    weights, variance = sample.weights[coded], sample.covariance(pull, pull)
-    if drawn.sum() == among.sum() and (weights == 1).all():
-        return Interval(share, share, share)
+            share = float(np.clip(share + trust * (risk[among].mean() - predicted), 0, 1))
+            left = sample.covariance(pull - trust * other, pull - trust * other)
+            # A sample may happen to hold few of a good model's errors, so some unseen ones are allowed for.
+            one_error = (weights * (weights - 1)).mean() / weights.sum() ** 2
+            variance = min(variance, left + _UNSEEN_ERRORS * max(0, one_error - left / _MANY_ERRORS))
     plain = weights.sum() ** 2 / (weights**2).sum()
     size = (
         share * (1 - share) / variance * (Z / t_quantile(coded.sum() - 2)) ** 2

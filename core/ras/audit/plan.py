@@ -14,6 +14,7 @@ from core.ras.prompts import Task
 from core.records.ledger import Entry, Note
 
 PLAN = "audit-plan.json"
+LIMITS = frozenset({"limit", "cleared_limit", "confidence"})
 
 
 class Plan(BaseModel):
@@ -26,6 +27,9 @@ class Plan(BaseModel):
     simulated: bool
     predictor: str
     stratified_by: str | None
+    limit: float | None
+    cleared_limit: float
+    confidence: float
     ledger: list[Entry]
     notes: list[Note]
     narratives_sha256: str
@@ -48,7 +52,7 @@ class Plan(BaseModel):
 
     def items(self) -> pd.Index:
         """A name for each stop drawn. It holds the plan's hash, so no workbook fits another plan or an edited one."""
-        mark = hashlib.sha256(self.model_dump_json(exclude={"ledger", "notes"}).encode()).hexdigest()[:8]
+        mark = hashlib.sha256(self.model_dump_json(exclude={"ledger", "notes", *LIMITS}).encode()).hexdigest()[:8]
         return pd.Index([f"k{mark}-{number:04}" for number in range(1, len(self.sample) + 1)])
 
     def drawn(self) -> StratifiedSample:

@@ -45,6 +45,12 @@ class StratifiedSample:
         products = np.bincount(own, first * second) - np.bincount(own, first) * np.bincount(own, second) / drawn
         return float((stops * (stops - drawn) / drawn * products / np.maximum(drawn - 1, 1)).sum())
 
+    def answered(self, responded: Bools) -> tuple["StratifiedSample", Bools]:
+        """As if only those had been drawn, and which they are. A stratum with under two of them stays whole."""
+        own = self.strata[self.rows]
+        kept = responded | (np.bincount(own, responded) < 2)[own]
+        return StratifiedSample(self.strata, self.rows[kept]), kept
+
     def at_one_rate(self) -> tuple[Bools, float]:
         """The first rows of each stratum, as many as the lowest sampling rate takes, and that rate."""
         (stops, drawn), own = self._sizes, self.strata[self.rows]

@@ -98,10 +98,16 @@ def _by_race(plan: Plan, results: Estimates) -> list[Finding]:
                 f" It is not significant, and one under about {points(gap.interval.detectable)} "
                 "points could well have been missed."
             )
+            least, most = (results.get(f"unlawful_difference_{end}", race=race) for end in ("least", "most"))
+            doubt = ""
+            if least.value is not None and most.value is not None:
+                doubt = f" Ties and undecided codes could put it from {value(least, points)} to {value(most, points)}."
+            if least.status != "not_recorded" and not least.direction == most.direction == gap.direction != 0:
+                doubt += " It is not shown to hold whichever way tied and undecided codes go." * bool(gap.direction)
             findings.append(
                 Finding(
                     f"The share is {own} for {race_in_sentence(race)} people and {white} for white people, a "
-                    f"difference of {stated(gap, points, POINTS)}.{missed * (not gap.direction)}",
+                    f"difference of {stated(gap, points, POINTS)}.{missed * (not gap.direction)}{doubt}",
                     f"It is not corrected for the number of groups, nor for where and why {plan.task}s were made.",
                 )
             )
@@ -109,17 +115,12 @@ def _by_race(plan: Plan, results: Estimates) -> list[Finding]:
 
 
 def _by_unit(results: Estimates) -> list[Finding]:
-    verdicts = [e.value for e in results.select("against_limit", "unit") if e.value is not None]
-    claim = (
-        f"Of the {len(verdicts)} units with an estimate to show, {verdicts.count(1)} "
-        f"are above the limit and {verdicts.count(-1)} within it."
-    )
-    return [
-        Finding(
-            claim,
-            "Each is judged alone. Of units just at the limit, about one in forty would be put above it by chance.",
-        )
-    ] * bool(verdicts)
+    verdicts = [e.value for e in results.select("against_limit", "unit")]
+    claim = f"Of {len(verdicts)} units, {verdicts.count(1)} are shown above the limit and {verdicts.count(-1)} within."
+    if withheld := verdicts.count(None):
+        claim += f" For {withheld} the estimate is hidden or rests on too few, and any of those may be far above it."
+    caveat = "Each is judged alone. Of units just at the limit, about one in forty would be put above it by chance."
+    return [Finding(claim, caveat)] * bool(verdicts)
 
 
 def _cutoff(plan: Plan, options: Audit, results: Estimates) -> Finding:
@@ -143,17 +144,25 @@ def _cutoff(plan: Plan, options: Audit, results: Estimates) -> Finding:
 
 
 def _shares(results: Estimates, options: Audit, name: str) -> Table:
+    ends = [end for end in ("least", "most") if results.get(f"unlawful_share_{end}").status != "not_recorded"]
+
     def row(share: Estimate) -> Row:
         verdict = [_VERDICTS[results.get("against_limit", **share.by).value]] * (options.limit is not None)
         return [
             label(share.by[name]),
             share,
-            results.get("unlawful_share_coded_only", **share.by),
+            *(results.get(f"unlawful_share_{id}", **share.by) for id in (*ends, "coded_only")),
             "" if share.n is None else share.n,
             *verdict,
         ]
 
-    columns: list[Column | str] = [label(name), Column("Unlawful"), Column("Coded sample alone"), Column("Coded")]
+    columns: list[Column | str] = [
+        label(name),
+        Column("Unlawful"),
+        *(Column(f"At {end}") for end in ends),
+        Column("Coded sample alone"),
+        Column("Coded"),
+    ]
     rows = [row(share) for share in results.select("unlawful_share", name)]
     return Table(
         f"unlawful_by_{name}",

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.ras.audit.coders import combine, kappa
 from core.ras.audit.cutoff import certified_cutoff
 from core.ras.audit.estimate import MIN_CODED, unlawful_share
-from core.ras.audit.plan import PLAN, Plan
+from core.ras.audit.plan import LIMITS, PLAN, Plan
 from core.records import Ledger
 from core.records.coding import read_coding
 from core.report.estimates import Cell, Estimates
@@ -37,6 +37,8 @@ def audit_from_workbooks(work: Work, options: Audit) -> None:
         raise InputError("--coded: two of the files are the same, which would pass for agreement. Give each once.")
     work.inputs += [describe_input(options.plan / PLAN, "plan"), *coded]
     work.inputs += [describe_input(options.final, "final")] if options.final else []
+    options = options.model_copy(update={name: getattr(plan, name) for name in LIMITS - options.model_fields_set})
+    work.resolved |= options.model_dump(include=set(LIMITS))
     work.simulated, final = plan.simulated, answers.pop() if options.final else None
     work.ledgers["coding_ledger"] = "Every row of the workbooks.", ledger
     audit_from_codes(work, plan, pd.concat(answers, axis=1, keys=range(1, len(answers) + 1)), final, options)
@@ -53,39 +55,50 @@ def audit_from_codes(work: Work, plan: Plan, codes: pd.DataFrame, final: pd.Seri
     _coding(results, codes, judged, child_seed(options.seed, "kappa"))
     results.add("audited", {}, len(stops))
 
-    def add_shares(group: Group) -> Interval:
-        among = np.ones(len(stops), bool)
-        for name, level in group.by.items():
-            among &= (stops[name] == level).to_numpy()
-        share, least, most = (unlawful_share(sample, drawn[name].to_numpy(), among, risk) for name in judged)
-        cells: list[Cell] = [group.cell(hits=True)]
-        results.add("unlawful_share", group.by, share, len(group), cells)
-        results.add(
-            "unlawful_share_coded_only",
-            group.by,
-            unlawful_share(sample, drawn["unlawful"].to_numpy(), among),
-            len(group),
-            cells,
-        )
-        if not judged["least"].equals(judged["most"]):
-            results.add("unlawful_share_least", group.by, least, None, cells)
-            results.add("unlawful_share_most", group.by, most, None, cells)
-        if options.limit is not None:
-            above, within = min(share.low, least.low) > options.limit, max(share.high, most.high) <= options.limit
-            results.add(
-                "against_limit", group.by, np.nan if np.isnan(share.value) else int(above) - int(within), None, cells
-            )
-        return share
+    answered, kept = sample.answered((judged["unlawful"].notna() | judged["least"].isna()).to_numpy())
+    # Each of the three has counts of its own, so each is a table of its own for suppression.
+    coded = {name: Group.of(name, drawn.assign(hit=drawn[name] > 0).dropna(subset=name)) for name in judged}
+    bounded = not judged["least"].equals(judged["most"])
 
-    decided = drawn[drawn["unlawful"].notna()]
-    everyone = Group.of("coded", decided.assign(hit=decided["unlawful"] > 0))
-    add_shares(everyone)
-    for name in stops.columns.intersection(["race", "unit"]):
-        parts = {level: everyone.only(**{name: level}) for level in stops[name].cat.categories}
-        shares = {level: add_shares(part) for level, part in parts.items()}
-        for race in sorted(set(parts) & {"black", "hispanic", "asian"}) if name == "race" and "white" in parts else ():
-            cells = [parts[level].cell(hits=True) for level in (race, "white")]
-            results.add("unlawful_difference", {"race": race}, shares[race].less(shares["white"]), None, cells)
+    def add_shares(**by: str) -> dict[str, Interval]:
+        among = np.ones(len(stops), bool)
+        for name, level in by.items():
+            among &= (stops[name] == level).to_numpy()
+        values, size = drawn["unlawful"].to_numpy()[kept], len(coded["unlawful"].only(**by))
+        shares = {"unlawful": unlawful_share(answered, values, among, risk)}
+        results.add("unlawful_share", by, shares["unlawful"], size, cells("unlawful", by))
+        results.add(
+            "unlawful_share_coded_only", by, unlawful_share(answered, values, among), size, cells("unlawful", by)
+        )
+        for end in ("least", "most") if bounded else ():
+            shares[end] = unlawful_share(sample, drawn[end].to_numpy(), among, risk)
+            results.add(f"unlawful_share_{end}", by, shares[end], None, cells(end, by))
+        if options.limit is not None:
+            above, within = (
+                all(s.low > options.limit for s in shares.values()),
+                all(s.high <= options.limit for s in shares.values()),
+            )
+            verdict = np.nan if np.isnan(shares["unlawful"].value) else int(above) - int(within)
+            results.add("against_limit", by, verdict, None, cells("unlawful", by))
+        return shares
+
+    def cells(name: str, by: dict[str, str]) -> list[Cell]:
+        return [coded[name].only(**by).cell(hits=True)]
+
+    add_shares()
+    by_race = {race: add_shares(race=race) for race in (stops["race"].cat.categories if "race" in stops else ())}
+    for unit in stops["unit"].cat.categories if "unit" in stops else ():
+        add_shares(unit=unit)
+    ends = {"": ("unlawful", "unlawful")} | (
+        {"_least": ("least", "most"), "_most": ("most", "least")} if bounded else {}
+    )
+    for race in (race for race in ("black", "hispanic", "asian") if {race, "white"} <= set(by_race)):
+        for suffix, (own, white) in ends.items():
+            gap, used = (
+                by_race[race][own].less(by_race["white"][white]),
+                cells(own, {"race": race}) + cells(white, {"race": "white"}),
+            )
+            results.add(f"unlawful_difference{suffix}", {"race": race}, gap, None, used)
     cleared = _cutoff(results, stops, plan, judged, options)
     work.ledgers["audit_ledger"] = "Every row read when the sample was drawn.", Ledger(plan.ledger, plan.notes)
     work.rows = stops.assign(row=stops.index + 1, cleared=cleared).join(drawn["unlawful"])
@@ -113,10 +126,10 @@ def _coding(results: Estimates, codes: pd.DataFrame, judged: pd.DataFrame, seed:
 
 
 def _cutoff(results: Estimates, stops: pd.DataFrame, plan: Plan, judged: pd.DataFrame, options: Audit) -> pd.Series:
-    """Whatever was not found lawful or out of scope counts against the cut-off."""
+    """Whatever was not found lawful counts against the cut-off, so that records out of scope cannot dilute it."""
     risk = stops["risk"].to_numpy()
     cutoff = certified_cutoff(
-        plan.drawn(), judged["most"].to_numpy() > 0, risk, options.cleared_limit, options.confidence
+        plan.drawn(), judged["most"].to_numpy() != 0, risk, options.cleared_limit, options.confidence
     )
     cleared = stops["risk"] <= (-1 if cutoff is None else cutoff)
     results.add("cutoff_certified", {}, cutoff is not None)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.ras.audit.plan import PLAN, Plan
+from core.ras.audit.plan import LIMITS, PLAN, Plan
 from core.ras.audit.sampling import StratifiedSample
 from core.ras.predictor import Predictor
 from core.records.coding import coding_workbook
@@ -32,12 +32,24 @@ def make_plan(work: Work, narratives: Narratives, predictor: Predictor | None, o
         "race" if "race" in stops else "unit" if units is not None and units.nunique() <= options.sample // 10 else None
     )
     strata = pd.factorize(units if by == "unit" else stops.get("race", np.zeros(len(stops))), sort=True)[0]
+    if "id" in stops and len(twice := stops.loc[stops.duplicated() & (stops["id"] != ""), "id"]):
+        raise InputError(
+            f"{len(twice):,} rows repeat another in every column read, such as stop {twice.iloc[0]}. An audit drops no "
+            "row. Remove the repeats or, if they are different people, give each an identifier with --id."
+        )
+    if options.task == "frisk" and "frisked" not in stops:
+        narratives.ledger.note("Records", "frisked", "not named; every row is taken as a frisk", np.ones(len(stops)))
+        work.tell("With no --frisked, every row is taken as a frisk.")
+    if predictor:
+        seen = predictor.has_seen(stops["text"].tolist())
+        narratives.ledger.note("Records", "narrative", "among the model's earlier examples; it stays in", seen)
     source, chances = _predictions(work, stops, predictor, options)
     return Plan(
         task=options.task,
         simulated=work.simulated,
         predictor=source,
         stratified_by=by,
+        **options.model_dump(include=set(LIMITS)),
         ledger=narratives.ledger.entries,
         notes=narratives.ledger.notes,
         narratives_sha256=hashlib.sha256("\n".join(stops["text"]).encode()).hexdigest(),
@@ -67,13 +79,8 @@ def _predictions(
     return f"the column {options.score}", stops["score"].to_numpy()
 
 
-def hand_out(work: Work, narratives: Narratives, plan: Plan, options: Audit) -> None:
-    """Attorneys may be coding an earlier sample, so its plan is never replaced by another."""
-    folder, items, drawn = options.folder("ras"), plan.items(), narratives.stops.iloc[plan.sample]
-    if (folder / PLAN).exists() and not Plan.load(folder).items().equals(items):
-        raise InputError(
-            f"{folder} holds the plan of another sample, which its coding needs. Choose another with --out."
-        )
+def hand_out(work: Work, narratives: Narratives, plan: Plan) -> None:
+    items, drawn = plan.items(), narratives.stops.iloc[plan.sample]
     outside = "the stop before it was unlawful, or there was no frisk" if plan.task == "frisk" else "it was not a stop"
     instructions = [
         f"For each row of the sheet Coding, does the narrative state reasonable suspicion for the {plan.task}?",

@@ -9,7 +9,7 @@ from core.ras.baselines import train_ngram
 from core.ras.rules import greedy_order, removal_steps, share_when_retaining
 from core.ras.topics import TopicModel
 from core.records.narratives import Narratives
-from core.report.estimates import Estimates
+from core.report.estimates import Cell, Estimates
 from core.run.seeds import child_seed
 from core.uncertainty import bootstrap, rate_interval
 from studies.ras import language_models
@@ -77,8 +77,10 @@ def _common_reasons(results: Estimates, stops: pd.DataFrame, order: list[str], m
             results.add(
                 "reason_share", by, rate_interval(own, stops["cluster"].to_numpy()), len(stops), count=int(own.sum())
             )
+            rows = stops[own]
+            cell = Cell("reasons", rows.index.to_numpy(), rows.index[~rows["label"]].to_numpy())
             results.add(
-                "reason_unlawful_share", by, rate_interval(~stops["label"][own], stops["cluster"].to_numpy()[own])
+                "reason_unlawful_share", by, rate_interval(~rows["label"], rows["cluster"].to_numpy()), None, [cell]
             )
             if reason in order[:REASONS_SHOWN]:
                 results.add("rule_rank", by, order.index(reason) + 1)

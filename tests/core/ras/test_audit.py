@@ -56,6 +56,16 @@ def test_the_share_is_unbiased_and_covered_however_wrong_the_predictions(populat
     assert np.diff(ours[:, 1:]).mean() < narrower * np.diff(alone[:, 1:]).mean()
 
 
+@pytest.mark.parametrize("missed", [0.01, 0.03])
+def test_a_nearly_perfect_model_does_not_make_the_interval_too_sure(missed):
+    random, strata = np.random.default_rng(0), (np.arange(6000) % 5 == 0).astype(np.intp)
+    flagged = random.random(6000) < 0.25
+    unlawful, among = flagged | (random.random(6000) < missed), strata == 1
+    draws = (StratifiedSample.draw(strata, 400, seed) for seed in range(400))
+    shares = [unlawful_share(sample, 1.0 * unlawful[sample.rows], among, 1.0 * flagged) for sample in draws]
+    assert np.mean([share.low <= unlawful[among].mean() <= share.high for share in shares]) > 0.94
+
+
 def test_a_census_is_exact_and_no_events_is_not_certainty(population):
     strata, risk, unlawful = population
     census, everyone = StratifiedSample.draw(strata, 6000, 0), np.ones(6000, bool)

@@ -179,7 +179,7 @@ def test_an_audit_from_the_draw_to_the_verdict(run, model, tmp_path):
     table = simulate_narratives(3000, 9)
     table.loc[:1499:2, "narrative"] = "=1+1 " + table.narrative
     table.loc[1, ["narrative", "id", "race", "officer", "date", "unit", "simulated"]] = None
-    drawn = run("audit", table, "plan", text="narrative", model=model, sample=500, rows=True)
+    drawn = run("audit", table, "plan", text="narrative", model=model, sample=500, limit=0.1, rows=True)
     book, rows = (
         CalamineWorkbook.from_path(drawn.folder / "coding.xlsx"),
         pd.read_csv(drawn.folder / "rows.csv").row - 1,
@@ -191,7 +191,7 @@ def test_an_audit_from_the_draw_to_the_verdict(run, model, tmp_path):
     first = np.where(table.label[rows], "Yes", "No").tolist()
     second = [{"Yes": "no", "No": "yes"}[answer] for answer in first[:20]] + first[20:300] + [""] * 200
     coded = [filled(tmp_path / f"{name}.xlsx", sheet, answers) for name, answers in (("a", first), ("b", second))]
-    tied = run("audit", plan=drawn.folder, coded=coded, limit=0.1, cleared_limit=0.15)
+    tied = run("audit", plan=drawn.folder, coded=coded, cleared_limit=0.15)
     assert (
         tied.estimates.get("sampled", coding="tied").value,
         tied.estimates.get("coder_agreement", coders="1 and 2").count,
@@ -215,7 +215,7 @@ def test_an_audit_from_the_draw_to_the_verdict(run, model, tmp_path):
     assert share.low < 1 - table.label.mean() < share.high < share.low + 0.9 * (alone.high - alone.low)
     assert 1 - table.label[pd.read_csv(ruled.folder / "rows.csv").cleared].mean() < 0.15
 
-    with pytest.raises(InputError, match="plan of another sample"):
+    with pytest.raises(InputError, match="which later work may need"):
         run("audit", table, "plan", text="narrative", model=model, seed=1)
     other = run("audit", table, "other", text="narrative", model=model, seed=1).folder
     for options, message in (
@@ -235,6 +235,27 @@ def test_a_useless_predictor_gives_no_cutoff_and_small_groups_are_hidden(run, st
     assert rehearsed.estimates.get("unlawful_share", race="asian").status == "suppressed"
 
 
+def test_a_partly_coded_census_is_not_exact_and_its_gap_is_bounded(run, stops):
+    table = stops.assign(
+        label=stops.label.where((stops.race != "black") | (stops.label == 1) | (stops.id % 4 == 0), "unclear")
+    )
+    partial = run("audit", table, **CODED, sample=1500)
+    gap, most = (partial.estimates.get(id, race="black") for id in ("unlawful_difference", "unlawful_difference_most"))
+    assert gap.low < gap.value < gap.high < 0 < most.value
+    assert "not shown to hold whichever way" in claims(partial)
+
+
+def test_records_out_of_scope_cannot_dilute_the_cutoff(run, stops):
+    table = stops.assign(
+        label=np.where(stops.id % 4, "not applicable", np.where(stops.id % 32, "yes", "no")), guess=0.9
+    )
+    results = run("audit", table, **CODED, score="guess", sample=1000).estimates
+    assert (results.get("cutoff_certified").value, results.get("sampled", coding="undecided").value) == (0, 0)
+    assert results.get("unlawful_share").low < 1 / 8 < results.get("unlawful_share").high
+    with pytest.raises(InputError, match="5 rows repeat"):
+        run("audit", pd.concat([stops, stops[:5]]), text="narrative")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -245,6 +266,7 @@ def test_a_useless_predictor_gives_no_cutoff_and_small_groups_are_hidden(run, st
         ("evaluate {} --text narrative --label label --models gpt", "there is no 'gpt'"),
         ("evaluate {} --text narrative --label label --task frisk", "--stop-label"),
         ("audit {} --text narrative --score id", "from 0 to 1"),
+        ("audit {} --text narrative --score label --label label", "cannot also be an input"),
         ("--seed 1 audit", "options after audit"),
     ],
 )
