@@ -71,6 +71,10 @@ def read_narratives(
     )
     fields.check()
     coded.check()
+    if "id" in stops:
+        stops = ledger.exclude(
+            stops, (stops["text"] == "") & fields.matches(names["id"], {"total", "totals"}), "A row of totals"
+        )
     return Narratives(stops, extra, papers, ledger, bool(fields.matches(SIMULATED_COLUMN, YES).any()))
 
 

@@ -14,7 +14,7 @@ from core.report.estimates import Estimate
 _ESTIMATE_FIELDS = ("low", "high", "count", "n", "status")
 
 
-def table_csv(table: Table, simulated: bool) -> bytes:
+def table_records(table: Table) -> list[dict[str, object]]:
     headings = [column if isinstance(column, str) else column.heading for column in table.columns]
     records = []
     for row in table.rows:
@@ -24,7 +24,16 @@ def table_csv(table: Table, simulated: bool) -> bytes:
             if isinstance(cell, Estimate):
                 record |= {f"{heading}: {name}": getattr(cell, name) for name in _ESTIMATE_FIELDS}
         records.append(record)
-    return _write(records, simulated)
+    return records
+
+
+def used_columns(records: Sequence[Mapping[str, object]]) -> list[str]:
+    every = dict.fromkeys(name for record in records for name in record)
+    return [name for name in every if any(record.get(name) is not None for record in records)]
+
+
+def table_csv(table: Table, simulated: bool) -> bytes:
+    return _write(table_records(table), simulated)
 
 
 def figure_csv(figure: Figure, simulated: bool) -> bytes:
@@ -57,7 +66,7 @@ def _figure_records(figure: Figure) -> Iterator[dict[str, object]]:
 
 def _write(records: Sequence[Mapping[str, object]], simulated: bool) -> bytes:
     cleaned = [{name: _inert(cell) for name, cell in record.items()} for record in records]
-    names = list(dict.fromkeys(name for record in cleaned for name, cell in record.items() if cell is not None))
+    names = used_columns(cleaned)
     mark = {"simulated": "true"} if simulated else {}
     text = io.StringIO()
     writer = csv.DictWriter(text, [*names, *mark], extrasaction="ignore", lineterminator="\n")

@@ -67,13 +67,17 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    """`handouts` are short documents without figures, each written as a page of its own."""
+    """`handouts` are short documents without figures, each written as a page of its own.
+
+    `cover` has the lines of a title page.
+    """
 
     title: str
     subtitle: str
     simulated: bool
     sections: Sequence[Section]
     handouts: Mapping[str, "Document"] = field(default_factory=dict)
+    cover: Sequence[str] = ()
 
     def blocks(self) -> Iterator[Block]:
         return (block for section in self.sections for block in section.blocks)

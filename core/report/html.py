@@ -5,11 +5,10 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from core.report import phrases
-from core.report.document import SIMULATED_NOTICE, Document
+from core.report.layout import Layout
 
 
-def document_html(document: Document, svgs: Mapping[str, bytes]) -> bytes:
+def document_html(layout: Layout, svgs: Mapping[str, bytes]) -> bytes:
     environment = Environment(
         loader=PackageLoader("core.report", "templates"),
         autoescape=True,
@@ -17,11 +16,5 @@ def document_html(document: Document, svgs: Mapping[str, bytes]) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template("report.html").render(
-        document=document,
-        notice=SIMULATED_NOTICE,
-        phrases=phrases,
-        kind=lambda thing: type(thing).__name__,
-        image=lambda name: base64.b64encode(svgs[name]).decode(),
-    )
-    return page.encode()
+    page = environment.get_template("report.html")
+    return page.render(**layout, image=lambda name: base64.b64encode(svgs[name]).decode()).encode()

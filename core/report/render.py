@@ -1,23 +1,39 @@
 """A document as the files of an output folder."""
 
+from collections.abc import Callable, Collection
 from functools import partial
 
 from core.report.charts import Figure
 from core.report.csv_tables import figure_csv, table_csv
 from core.report.document import Document, Table
+from core.report.excel import tables_xlsx
 from core.report.html import document_html
+from core.report.layout import lay_out
+from core.report.pdf import document_pdf, figure_pngs
 from core.report.svg import figure_svg
+from core.report.word import document_docx
 from core.run.parallel import SERIAL, Workers
 
 
-def render(document: Document, workers: Workers = SERIAL) -> dict[str, bytes]:
+def render(
+    document: Document, workers: Workers = SERIAL, formats: Collection[str] = ("pdf", "docx", "xlsx")
+) -> dict[str, bytes]:
+    """HTML, SVG and CSV are always written, and the other `formats` as asked."""
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
     tables = [block for block in document.blocks() if isinstance(block, Table) and block.rows]
     drawn = workers.map(partial(figure_svg, simulated=document.simulated), figures, "Drawing figures")
-    svgs = {figure.name: svg for figure, svg in zip(figures, drawn, strict=True)}
+    svgs, layout = {figure.name: svg for figure, svg in zip(figures, drawn, strict=True)}, lay_out(document)
+    makers: dict[str, Callable[[], bytes]] = {
+        "report.docx": lambda: document_docx(layout, figure_pngs(svgs)),
+        "report.pdf": lambda: document_pdf(layout, svgs),
+        "tables.xlsx": lambda: tables_xlsx(layout, tables),
+    }
+    wanted = [name for name in makers if name.partition(".")[2] in formats]
+    made = workers.map(lambda name: makers[name](), wanted, "Writing documents", threads=True)
     return {
-        "report.html": document_html(document, svgs),
-        **{f"{name}.html": document_html(handout, {}) for name, handout in document.handouts.items()},
+        "report.html": document_html(layout, svgs),
+        **dict(zip(wanted, made, strict=True)),
+        **{f"{name}.html": document_html(lay_out(handout), {}) for name, handout in document.handouts.items()},
         **{f"figures/{name}.svg": svg for name, svg in svgs.items()},
         **{f"tables/{table.name}.csv": table_csv(table, document.simulated) for table in tables},
         **{f"tables/figure_{figure.name}.csv": figure_csv(figure, document.simulated) for figure in figures},

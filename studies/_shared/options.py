@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from core.errors import InputError
 
@@ -53,6 +53,17 @@ class CommonOptions(BaseOptions):
     jobs: int | None = Field(None, ge=1, description="How many cores to use. Default: all.")
     min_cell: int = Field(10, ge=0, description="Hide counts of people below this. 0 hides nothing.")
     rows: bool = Field(False, description="Also write each stop's score to rows.csv. It describes people.")
+    title: str | None = Field(None, description="The report's title.")
+    cover: list[str] = Field([], description="A line of its title page, such as the case. Repeat it for each.")
+    formats: str = Field("pdf,docx,xlsx", description="What to write besides HTML, with commas; or none.")
+
+    @field_validator("formats", mode="before")
+    @classmethod
+    def _formats_are_known(cls, given: Any) -> str:
+        text = (",".join(map(str, given)) if isinstance(given, list) else str(given)).lower()
+        if not set(split(text)) <= {"pdf", "docx", "xlsx", "html", "none"}:
+            raise ValueError("choose from pdf, docx and xlsx, or none")
+        return text
 
     def folder(self, study: str) -> Path:
         """Where the run goes. It replaces that folder, so no input may lie there."""

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -21,7 +21,7 @@ from core.report.suppression import suppress
 from core.run.manifest import MANIFEST, manifest_json
 from core.run.output import check_replaceable, write_folder
 from core.run.parallel import Progress, Workers, silent
-from studies._shared.options import CommonOptions
+from studies._shared.options import CommonOptions, split
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,11 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
         analysis: Analysis = analyse(options, workers)
         estimates = suppress(analysis.estimates, options.min_cell)
     document = analysis.compose(estimates)
-    files = render(document, workers) | {"results.json": estimates.to_json(study, document.simulated), **analysis.files}
+    document = replace(document, title=options.title or document.title, cover=options.cover)
+    files = render(document, workers, split(options.formats)) | {
+        "results.json": estimates.to_json(study, document.simulated),
+        **analysis.files,
+    }
     if options.rows:
         files["rows.csv"] = rows_csv(analysis.rows, document.simulated)
     record = {

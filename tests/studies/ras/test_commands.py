@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
+from outputs import text_of
 from python_calamine import CalamineWorkbook
 from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
@@ -45,7 +46,7 @@ def run(tmp_path):
 def test_with_no_arguments_all_is_simulated_and_nothing_is_quoted(tmp_path):
     result = CliRunner().invoke(app, ["ras", "--out", str(tmp_path / "out"), "--simulated-stops", "2000"])
     assert (result.exit_code, "lack reasonable suspicion" in " ".join(result.stdout.split())) == (0, True)
-    files = [path.read_text(encoding="utf-8") for path in (tmp_path / "out").rglob("*.*")]
+    files = [text_of(path) for path in (tmp_path / "out").rglob("*.*")]
     assert all("simulated" in text.lower() and "near block" not in text for text in files)
     assert not re.search(r"\b(nan|None)\b", re.sub(r'"data:[^"]*"', "", (tmp_path / "out" / "report.html").read_text()))
 
@@ -141,7 +142,7 @@ def test_topics_from_a_server_match_a_column_of_reasons_and_rerun_for_free(run, 
 def test_a_rare_reason_is_never_named(run, stops):
     table = stops.assign(reason=stops.reason.where(stops.id > 5, "seen at 1 Elm"), label=stops.label * (stops.id > 5))
     folder = run("topics", table, **CODED, reason="reason", as_published=True).folder
-    assert not any("1 Elm" in path.read_text(encoding="utf-8") for path in folder.rglob("*.*"))
+    assert not any("1 Elm" in text_of(path) for path in folder.rglob("*.*"))
 
 
 @pytest.fixture(scope="module")

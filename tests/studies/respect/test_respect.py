@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from outputs import text_of
 from typer.testing import CliRunner
 
 from core.language import score_respect
@@ -107,7 +108,7 @@ def test_tenths_and_officers_match_the_rows(run, rows):
 
 
 def test_nothing_is_quoted_and_every_file_is_marked(run):
-    files = [path.read_text(encoding="utf-8") for path in run.folder.rglob("*.*")]
+    files = [text_of(path) for path in run.folder.rglob("*.*")]
     assert all("simulated" in text.lower() and "glove box" not in text for text in files)
     page = re.sub(r'"data:[^"]*"', "", (run.folder / "report.html").read_text(encoding="utf-8"))
     assert not re.search(r"https?:|\b(nan|inf|None)\b", page)

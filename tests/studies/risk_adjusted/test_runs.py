@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from outputs import text_of
 from typer.testing import CliRunner
 
 from core.records.ripa_writer import write_simulated
@@ -96,7 +97,7 @@ def test_names_stay_text_and_every_file_is_marked(run):
     assert "&lt;SCRIPT&gt;" in page
     assert not re.search(r"https?:|<script|\b(nan|inf|None)\b", page)
     assert f"'{HOSTILE}" in (run.folder / "tables" / "overview_1.csv").read_text(encoding="utf-8")
-    assert all("simulated" in path.read_text(encoding="utf-8").lower() for path in run.folder.rglob("*.*"))
+    assert all("simulated" in text_of(path).lower() for path in run.folder.rglob("*.*"))
 
 
 def test_no_small_count_of_people_is_published(run):

@@ -5,6 +5,7 @@ import sys
 
 import pandas as pd
 import pytest
+from outputs import text_of
 from sklearn.metrics import log_loss, roc_auc_score
 from typer.testing import CliRunner
 
@@ -63,7 +64,7 @@ def test_the_model_comes_near_the_true_risk(folder, city):
 def test_every_file_is_marked_simulated_and_listed(folder, city_files):
     manifest = json.loads((folder / "manifest.json").read_text())
     files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*.*")}
-    assert all("simulated" in path.read_text(encoding="utf-8").lower() for path in files.values())
+    assert all("simulated" in text_of(path).lower() for path in files.values())
     assert manifest["outputs"] == {name: sha256(path) for name, path in files.items() if name != "manifest.json"}
     assert [entry["sha256"] for entry in manifest["inputs"]] == [sha256(path) for path in city_files]
     assert (manifest["options"]["train"], manifest["options"]["model"]) == ("2014", "blend")

@@ -1,0 +1,66 @@
+"""The document for Word, in its built-in styles, so that lawyers can restyle it and paste from it."""
+
+import io
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import docx
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Inches, Pt
+
+from core.report.layout import Layout, spelled_out, with_text
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def document_docx(layout: Layout, pngs: Mapping[str, bytes]) -> bytes:
+    layout, document = (
+        with_text(layout, lambda text: _NOT_XML.sub(lambda found: spelled_out(found[0]), text)),
+        docx.Document(),
+    )
+    properties, page = document.core_properties, document.sections[0]
+    properties.title, properties.author, properties.comments = layout["title"][:255], "", ""
+    page.left_margin = page.right_margin = Inches(1)
+    page.header.paragraphs[0].add_run(layout["notice"]).bold = True
+    footer = page.footer.paragraphs[0]
+    footer.alignment = page.header.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    document.add_heading(layout["title"], 0)
+    for line in (layout["subtitle"], *layout["cover"]):
+        document.add_paragraph(line)
+    if layout["cover"]:
+        document.add_page_break()
+    for section in layout["sections"]:
+        document.add_heading(section["title"])
+        for block in section["blocks"]:
+            if block["kind"] == "table":
+                _table(document, block)
+            elif block["kind"] == "figure":
+                picture = document.add_picture(io.BytesIO(pngs[block["name"]]))
+                scale = min(Inches(6.5 if block["wide"] else 4.6) / picture.width, Inches(8) / picture.height)
+                picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+                document.add_paragraph(f"{block['label']}. {block['caption']}", "Caption")
+            else:
+                for text, style in ((block["text"], None), (block["caveat"], "Quote")):
+                    if text:
+                        document.add_paragraph(text, style)
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _table(document: Any, block: Layout) -> None:
+    document.add_paragraph(f"{block['label']}. {block['caption']}", "Caption").paragraph_format.keep_with_next = True
+    rows = [[[heading] for heading in block["headings"]], *block["rows"]]
+    table = document.add_table(len(rows), len(block["headings"]), "Light List")
+    table._tbl.tblPr.find(qn("w:tblLook")).set(qn("w:firstColumn"), "0")
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    for row, texts in zip(table.rows, rows, strict=True):
+        for cell, lines, numeric in zip(row.cells, texts, block["numeric"], strict=True):
+            paragraph = cell.paragraphs[0]
+            paragraph.add_run("\n".join(lines)).font.size = Pt(8)
+            if numeric:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    document.add_paragraph()
