@@ -9,7 +9,7 @@ import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Inches, Pt
+from docx.shared import Inches, Pt, RGBColor
 
 from core.report.layout import Layout, spelled_out, with_text
 
@@ -28,6 +28,8 @@ def document_docx(layout: Layout, pngs: Mapping[str, bytes]) -> bytes:
     footer = page.footer.paragraphs[0]
     footer.alignment = page.header.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.CENTER
     footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    captions = document.styles["Caption"].font
+    captions.bold, captions.color.rgb = False, RGBColor(0, 0, 0)
     document.add_heading(layout["title"], 0)
     for line in (layout["subtitle"], *layout["cover"]):
         document.add_paragraph(line)
@@ -39,7 +41,9 @@ def document_docx(layout: Layout, pngs: Mapping[str, bytes]) -> bytes:
             if block["kind"] == "table":
                 _table(document, block)
             elif block["kind"] == "figure":
-                picture = document.add_picture(io.BytesIO(pngs[block["name"]]))
+                paragraph = document.add_paragraph()
+                paragraph.paragraph_format.keep_with_next = True
+                picture = paragraph.add_run().add_picture(io.BytesIO(pngs[block["name"]]))
                 scale = min(Inches(6.5 if block["wide"] else 4.6) / picture.width, Inches(8) / picture.height)
                 picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
                 document.add_paragraph(f"{block['label']}. {block['caption']}", "Caption")
@@ -54,13 +58,21 @@ def document_docx(layout: Layout, pngs: Mapping[str, bytes]) -> bytes:
 def _table(document: Any, block: Layout) -> None:
     document.add_paragraph(f"{block['label']}. {block['caption']}", "Caption").paragraph_format.keep_with_next = True
     rows = [[[heading] for heading in block["headings"]], *block["rows"]]
-    table = document.add_table(len(rows), len(block["headings"]), "Light List")
-    table._tbl.tblPr.find(qn("w:tblLook")).set(qn("w:firstColumn"), "0")
-    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-    for row, texts in zip(table.rows, rows, strict=True):
+    table = document.add_table(0, len(block["headings"]), "Table Grid")
+    longest = [max(len(line) for row in rows[1:] for line in row[place]) for place in range(len(rows[0]))]
+    needs = [
+        4 + min(40, max(size, *map(len, heading.split()), 0))
+        for size, heading in zip(longest, block["headings"], strict=True)
+    ]
+    for column, need in zip(table.columns, needs, strict=True):
+        column.width = Inches(6.5 * need / max(sum(needs), 80))
+    for number, texts in enumerate(rows):
+        row = table.add_row()
+        row._tr.get_or_add_trPr().extend(map(OxmlElement, ["w:cantSplit", *["w:tblHeader"] * (number == 0)]))
         for cell, lines, numeric in zip(row.cells, texts, block["numeric"], strict=True):
             paragraph = cell.paragraphs[0]
-            paragraph.add_run("\n".join(lines)).font.size = Pt(8)
+            font = paragraph.add_run("\n".join(lines)).font
+            font.size, font.bold = Pt(8), number == 0 or None
             if numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     document.add_paragraph()

@@ -20,23 +20,25 @@
   }
 })
 
-#let tabulated(part) = {
-  block(sticky: true, above: 1.4em, below: 0.7em, caption(part))
+// What is short stays on one page.
+#let whole(body) = context block(breakable: measure(body, width: 6.5in).height > 4in, above: 1.4em, below: 1.2em, body)
+
+#let tabulated(part) = whole({
+  block(sticky: true, below: 0.7em, caption(part))
   set text(font: sans, size: if part.headings.len() > 6 { 6.5pt } else { 7.5pt })
   set par(leading: 0.45em)
-  set table.cell(breakable: false)
   table(
     columns: part.headings.len(),
     align: part.numeric.map(numeric => if numeric { right } else { left }),
     stroke: (x, y) => (bottom: if y == 0 { 0.9pt + luma(70) } else { 0.4pt + luma(200) }),
     inset: 4pt,
     table.header(..part.headings.map(strong)),
-    ..part.rows.join().map(lines => {
+    ..part.rows.join().map(lines => table.cell(breakable: lines.first().len() > 600, {
       lines.first()
       for small in lines.slice(1) { linebreak(); text(size: 0.85em, fill: luma(70), small.replace(" ", "\u{a0}")) }
-    }),
+    })),
   )
-}
+})
 
 #let drawn(part) = block(breakable: false, above: 1.4em, below: 1.4em, layout(room => {
   let picture = image(part.name + ".svg", alt: part.alt, width: room.width * if part.wide { 1 } else { 0.7 })
@@ -60,10 +62,7 @@
 } else { titles(16pt) }
 
 #for (number, section) in report.sections.enumerate() {
-  if number == 1 {
-    outline(title: "Contents")
-    pagebreak(weak: true)
-  }
+  if number == 1 { whole(outline(title: "Contents")) }
   heading(if section.title == "Methods" { "Appendix: Methods" } else { section.title })
   for part in section.blocks { (text: words, table: tabulated, figure: drawn).at(part.kind)(part) }
 }

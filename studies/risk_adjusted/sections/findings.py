@@ -159,9 +159,9 @@ def _across_agencies(context: Context, agencies: Mapping[str, Estimates], race: 
         f"{claim} {withstand if robust else 'No estimate is shown to withstand the benchmark error in risk.'}"
         if more + less
         else claim,
-        f"Of such findings, at most {FALSE_DISCOVERY_RATE:.0%} are expected to be due to chance. Risk rests on what "
-        "the form records. A lack of a finding is no evidence of equal treatment. Each agency's section has its counts "
-        "and limits.",
+        f"Of such findings, at most {FALSE_DISCOVERY_RATE:.0%} are expected to be due to chance, if the risks are "
+        "right. They rest on what the form records and on who was searched, and errors in them can make more. A lack "
+        "of a finding is no evidence of equal treatment. Each agency's section has its counts and limits.",
     )
 
 

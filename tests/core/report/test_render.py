@@ -56,11 +56,11 @@ def test_the_pdf_can_be_filed():
     )
     sections = [Section("Findings", [Finding("In \u5317\x07.")]), Section("Rates", [table]), Section("Methods", [])]
     files = render(Document("Stops", "", True, sections, cover=["Case 12-345"]))
-    cover, summary, rest = (" ".join(page.split()) for page in pages(files))
+    cover, summary = (" ".join(page.split()) for page in pages(files))
     assert "Case 12-345" in cover
-    assert all(text in summary for text in ("In [U+5317][U+0007].", "Contents", "Appendix: Methods", "2 of 3"))
-    assert "Table 1. Rates Rate 12.3% 10.1% to 14.5% 1,078 of 8,765 hidden" in rest
-    assert all("Simulated data" in page for page in (cover, summary, rest))
+    assert all(text in summary for text in ("In [U+5317][U+0007].", "Contents", "Appendix: Methods", "2 of 2"))
+    assert "Table 1. Rates Rate 12.3% 10.1% to 14.5% 1,078 of 8,765 hidden" in summary
+    assert all("Simulated data" in page for page in (cover, summary))
     reader = pypdf.PdfReader(io.BytesIO(files["report.pdf"]))
     assert (reader.pages[0].mediabox[2:], reader.xmp_metadata.pdfaid_part, reader.attachments) == ([612, 792], "2", {})
     assert "report.pdf" not in render(with_text("a"), formats=["xlsx"])
