@@ -9,7 +9,7 @@ import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Inches, Pt, RGBColor
+from docx.shared import Emu, Inches, Pt, RGBColor
 
 from core.report.layout import Layout, spelled_out, with_text
 
@@ -45,7 +45,7 @@ def document_docx(layout: Layout, pngs: Mapping[str, bytes]) -> bytes:
                 paragraph.paragraph_format.keep_with_next = True
                 picture = paragraph.add_run().add_picture(io.BytesIO(pngs[block["name"]]))
                 scale = min(Inches(6.5 if block["wide"] else 4.6) / picture.width, Inches(8) / picture.height)
-                picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+                picture.width, picture.height = Emu(int(scale * picture.width)), Emu(int(scale * picture.height))
                 document.add_paragraph(f"{block['label']}. {block['caption']}", "Caption")
             else:
                 for text, style in ((block["text"], None), (block["caveat"], "Quote")):

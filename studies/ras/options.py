@@ -72,7 +72,9 @@ class Labelled(Columns):
 
 
 class Scoring(BaseModel):
-    precision: Precision = Field("fp32", description="Of a Llama's scoring. bf16 is faster, and moves some decisions.")
+    precision: Precision = Field(
+        "fp32", description="Of a Llama's scoring. bf16 is faster, but can move a chance by 0.2."
+    )
 
 
 class Saved(Scoring):
