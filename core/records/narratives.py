@@ -44,7 +44,7 @@ class Narratives:
 def read_narratives(
     paths: Sequence[Path], named: Mapping[str, str], further: Sequence[str] = (), *, details: bool = False
 ) -> Narratives:
-    """`named` gives the column for `text` and for any other role. No row is dropped for what it holds."""
+    """`named` gives the column for `text` and for any other role. Only a row of totals is dropped."""
     wanted, optional = [*named.values(), *further], [*USUAL.values(), *(PAPERS_COLUMNS if details else ())]
     tables = [
         table for path in paths for table in read_tables(path, [*wanted, *optional, SIMULATED_COLUMN], whole=True)

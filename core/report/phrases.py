@@ -15,6 +15,7 @@ ABSENT = {
     "not_converged": "did not converge",
 }
 POINTS = " percentage points"
+NO_EVIDENCE = "That is no evidence of equal treatment."
 WHERE_NUMBERS_ARE = (
     "Every number is in results.json or the tables folder. manifest.json holds the options, the seed, the software "
     "versions and the hash of each input. This report gives statistical findings and no legal conclusion."

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
+from importlib import resources
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -29,8 +30,9 @@ class Published(BaseModel):
     style: Literal["percent", "decimal", "thousandths", "whole"] = "percent"
 
 
-def load_published(text: str) -> list[Published]:
+def load_published(package: str, file: str = "published.toml") -> list[Published]:
     """From TOML in which each key is a place in the paper, and its value a list of numbers."""
+    text = (resources.files(package) / file).read_text(encoding="utf-8")
     return [Published(place=place, **number) for place, numbers in tomllib.loads(text).items() for number in numbers]
 
 

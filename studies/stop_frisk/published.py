@@ -1,7 +1,6 @@
 """The numbers that Goel, Rao and Shroff (2016) report, and when a run may be compared with them."""
 
 from collections.abc import Collection
-from importlib import resources
 
 from core.report.replication import Footing, Published, load_published
 from studies.stop_frisk.options import Options
@@ -9,7 +8,7 @@ from studies.stop_frisk.years import PAPER_YEARS, Years
 
 
 def published_numbers() -> list[Published]:
-    return load_published((resources.files("studies.stop_frisk") / "published.toml").read_text(encoding="utf-8"))
+    return load_published("studies.stop_frisk")
 
 
 def footing(options: Options, years: Years, years_read: Collection[int], simulated: bool) -> Footing:

@@ -1,7 +1,6 @@
 """The paper's numbers beside this run's."""
 
 from dataclasses import replace
-from importlib import resources
 
 from core.report.document import Block, Paragraph
 from core.report.estimates import Estimates
@@ -14,12 +13,11 @@ _TO_TEST = "The paper's coded narratives are private. With them, run with --as-p
 
 
 def blocks(options: Labelled, simulated: bool, results: Estimates, coded: float | None) -> list[Block]:
-    name = f"{options.command}_{options.task}"
-    text = (resources.files("studies.ras") / "published" / f"{name}.toml").read_text(encoding="utf-8")
+    published = load_published("studies.ras", f"published/{options.command}_{options.task}.toml")
     basis: Footing = "simulated" if simulated else "other data"
     if not simulated and coded == PAPERS_SIZE[options.task]:
         basis = "same" if options.as_published else "other method"
-    table = replication_table(load_published(text), results, basis)
+    table = replication_table(published, results, basis)
     return [
         Paragraph(footing_explained(basis, _TO_TEST)),
         replace(table, name="replication" + "_rules" * (options.command == "topics")),

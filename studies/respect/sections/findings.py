@@ -2,11 +2,10 @@
 
 from core.report.document import Block, Caveat, Finding, Section
 from core.report.estimates import Estimates
-from core.report.phrases import decimal, label, listed, percent, stated, value, whole
+from core.report.phrases import NO_EVIDENCE, decimal, label, listed, percent, stated, value, whole
 from studies.respect.sections.context import Context, OfTranscripts, people
 from studies.respect.steps.models import MIN_STOPS
 
-_NO_EVIDENCE = "That is no evidence of equal treatment."
 _DEVIATIONS = " standard deviations"
 
 
@@ -25,7 +24,7 @@ def section(context: Context, results: Estimates) -> Section:
         if not about.groups:
             needed = max(MIN_STOPS, context.options.min_cell)
             reason = f"white people and one other group each need {needed} stops with a usable transcript"
-            blocks.append(Finding(f"No comparison is made: {reason}.", _NO_EVIDENCE))
+            blocks.append(Finding(f"No comparison is made: {reason}.", NO_EVIDENCE))
         blocks += _coverage(about, results)
     if context.ratings:
         blocks += _ratings(context.ratings.dimensions, results)
@@ -42,7 +41,7 @@ def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Fin
         reason = cause.get(
             main.status or "", "these records cannot tell race apart from the controls, or the scores do not vary"
         )
-        return Finding(f"There is no estimate for {subject}: {reason}.", _NO_EVIDENCE)
+        return Finding(f"There is no estimate for {subject}: {reason}.", NO_EVIDENCE)
     stops = results.get("model_stops", **main.by)
     size = (
         f"The gap is {stated(main, decimal, _DEVIATIONS)}{f', from {value(stops, whole)} stops' * bool(stops.value)}."
@@ -61,16 +60,16 @@ def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Fin
         return Finding(
             f"No finding is made for {subject}: a gap shows only if first names count. {size} With them it is "
             f"{stated(named, decimal)}.",
-            f"No list knows every group's first names equally well, which can itself make a gap. {_NO_EVIDENCE}",
+            f"No list knows every group's first names equally well, which can itself make a gap. {NO_EVIDENCE}",
         )
     if main.direction:
         return Finding(
-            f"No finding is made for {subject}, once the number of tests is allowed for. {size}", _NO_EVIDENCE
+            f"No finding is made for {subject}, once the number of tests is allowed for. {size}", NO_EVIDENCE
         )
     return Finding(
         f"There is no significant difference in {subject}, against white people{like}. {size} A gap smaller than about "
         f"{decimal(main.interval.detectable)} could well have been missed.",
-        _NO_EVIDENCE,
+        NO_EVIDENCE,
     )
 
 

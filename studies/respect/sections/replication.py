@@ -1,7 +1,5 @@
 """The paper's numbers beside this run's."""
 
-from importlib import resources
-
 from core.report.document import Paragraph, Section
 from core.report.estimates import Estimates
 from core.report.replication import Footing, footing_explained, load_published, replication_table
@@ -13,7 +11,7 @@ _TO_TEST = "To test the paper, run its authors' scores or ratings with --as-publ
 
 
 def section(context: Context, results: Estimates) -> Section:
-    published = load_published((resources.files("studies.respect") / "published.toml").read_text(encoding="utf-8"))
+    published = load_published("studies.respect")
     basis = footing(context, results)
     return Section(
         "Comparison with the paper",

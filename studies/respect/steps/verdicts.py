@@ -1,16 +1,13 @@
 """When a gap amounts to a finding."""
 
-from statsmodels.stats.multitest import multipletests
-
+from core.discoveries import FALSE_DISCOVERY_RATE, q_values
 from core.report.estimates import Estimates
-
-FALSE_DISCOVERY_RATE = 0.05
 
 
 def add_findings(results: Estimates) -> None:
     """Benjamini and Hochberg's procedure, over the main model of each group and score."""
     tests = [e for e in results.select("gap_p_value", "race", "score", model="main") if e.value is not None]
-    adjusted = multipletests([test.value for test in tests], method="fdr_bh")[1] if tests else []
+    adjusted = q_values([test.interval.value for test in tests])
     for test, q in zip(tests, adjusted, strict=True):
         by, direction = {name: test.by[name] for name in ("race", "score")}, results.get("gap", **test.by).direction
         results.add("q_value", by, q, None, test.cells)

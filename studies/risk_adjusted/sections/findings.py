@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from core.discoveries import FALSE_DISCOVERY_RATE
 from core.report.document import Block, Caveat, Finding, Section
 from core.report.estimates import Estimates
-from core.report.phrases import POINTS, decimal, listed, points, stated, value
+from core.report.phrases import NO_EVIDENCE, POINTS, decimal, listed, points, stated, value
 from studies.risk_adjusted.sections.context import Context
-from studies.risk_adjusted.steps.verdicts import FALSE_DISCOVERY_RATE, fits, invalid_models, obstacle
+from studies.risk_adjusted.steps.verdicts import fits, invalid_models, obstacle
 
-_NO_EVIDENCE = "That is no evidence of equal treatment."
 _MAX_NAMED = 12
 
 
@@ -40,7 +40,7 @@ def compared(results: Estimates) -> list[str]:
 def of_agency(context: Context, name: str, results: Estimates) -> list[Finding]:
     if name in context.failures:
         reason = f"No risk-adjusted finding is made: {context.failures[name]}."
-        return [_observed(context, results), Finding(reason, _NO_EVIDENCE)]
+        return [_observed(context, results), Finding(reason, NO_EVIDENCE)]
     return [_observed(context, results), *(_adjusted(context, results, race) for race in compared(results))]
 
 
@@ -74,7 +74,7 @@ def _observed(context: Context, results: Estimates) -> Finding:
 def _adjusted(context: Context, results: Estimates, race: str) -> Finding:
     none, found = f"No risk-adjusted finding is made for {context.people(race)}", fits(results, race, context.design)
     if all(fit.status == "not_recorded" for fit in found.values()):
-        return Finding(f"{none}: they have too few searches to model, or too few stops without one.", _NO_EVIDENCE)
+        return Finding(f"{none}: they have too few searches to model, or too few stops without one.", NO_EVIDENCE)
     linear = listed(
         f"{stated(found[model, 'linear'], points, POINTS)}{context.qualifier(model)}" for model in context.design.models
     )
@@ -89,25 +89,25 @@ def _adjusted(context: Context, results: Estimates, race: str) -> Finding:
             reason = (
                 f"under {models}, searches do not clearly rise with risk, so risk is not a sound yardstick for them"
             )
-            return Finding(f"{none}: {reason}.", _NO_EVIDENCE)
+            return Finding(f"{none}: {reason}.", NO_EVIDENCE)
         case "too few":
-            return Finding(f"{none}: there are too few searches to give an interval.", _NO_EVIDENCE)
+            return Finding(f"{none}: there are too few searches to give an interval.", NO_EVIDENCE)
         case "models differ":
-            return Finding(f"{none}: the two risk models do not agree. {difference}", _NO_EVIDENCE)
+            return Finding(f"{none}: the two risk models do not agree. {difference}", NO_EVIDENCE)
         case "shapes differ":
             reason = "whether there is a significant difference depends on whether risk enters as a line or a curve"
-            return Finding(f"{none}: {reason}. {difference}", _NO_EVIDENCE)
+            return Finding(f"{none}: {reason}. {difference}", NO_EVIDENCE)
         case "not significant":
             missed = max(e.interval.value for e in results.select("detectable_disparity", "risk_model", race=race))
             return Finding(
                 f"There is no significant risk-adjusted difference for {context.people(race)}. {difference} A "
                 f"difference smaller than about {points(missed)} points could well have been missed.",
-                _NO_EVIDENCE,
+                NO_EVIDENCE,
             )
     if not (direction := results.get("finding", race=race).value):
         return Finding(
             f"{none}: the difference is not significant once the number of tests is allowed for. {difference}",
-            _NO_EVIDENCE,
+            NO_EVIDENCE,
         )
     return Finding(
         f"Officers searched {context.people(race)} {'more' if direction > 0 else 'less'} often than "

@@ -1,7 +1,6 @@
 """The paper's numbers beside this run's."""
 
 from collections.abc import Mapping
-from importlib import resources
 
 import numpy as np
 
@@ -17,9 +16,7 @@ _TO_TEST = "To test the paper, run California's statewide files for 2022 with --
 
 def section(context: Context, agencies: Mapping[str, Estimates]) -> Section:
     valid = [own for own in agencies.values() if not invalid_models(own, context.design.models)]
-    published = load_published(
-        (resources.files("studies.risk_adjusted") / "published.toml").read_text(encoding="utf-8")
-    )
+    published = load_published("studies.risk_adjusted")
     basis = footing(context, len(agencies))
     blocks: list[Block] = [
         Paragraph(f"{footing_explained(basis, _TO_TEST)} As in the paper, only agencies with valid models count here."),

@@ -3,12 +3,9 @@
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from statsmodels.stats.multitest import multipletests
-
+from core.discoveries import FALSE_DISCOVERY_RATE, q_values
 from core.report.estimates import Estimate, Estimates
 from studies.risk_adjusted.steps.fitting import Design
-
-FALSE_DISCOVERY_RATE = 0.05
 
 Obstacle = Literal["hidden", "invalid", "too few", "models differ", "shapes differ", "not significant"]
 
@@ -50,7 +47,7 @@ def add_findings(agencies: Mapping[str, Estimates], design: Design) -> None:
                 found = [fit.interval for fit in fits(results, race, design).values()]
                 alike = len({fit.value > 0 for fit in found}) == 1
                 tests.append((results, estimate, max(fit.p_value for fit in found) if alike else 1.0))
-    adjusted = multipletests([p for *_, p in tests], method="fdr_bh")[1] if tests else []
+    adjusted = q_values([p for *_, p in tests])
     for (results, estimate, _), q in zip(tests, adjusted, strict=True):
         by, cells = {"race": estimate.by["race"]}, estimate.cells
         direction = estimate.direction if q < FALSE_DISCOVERY_RATE else 0
