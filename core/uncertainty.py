@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from core.arrays import Floats, Ints
 
@@ -48,11 +48,17 @@ class Interval:
         above = math.hypot(self.high - self.value, other.value - other.low)
         return Interval(difference := self.value - other.value, difference - below, difference + above)
 
+    def __neg__(self) -> "Interval":
+        return Interval(-self.value, -self.high, -self.low)
+
     @property
     def p_value(self) -> float:
-        """Two-sided, against 0, by a normal curve through the interval's nearer end. 1 if there is no interval."""
+        return self.p_value_with(math.inf)
+
+    def p_value_with(self, degrees: float) -> float:
+        """Two-sided, against 0, by a t curve through the interval's nearer end. 1 if there is no interval."""
         margin = self.value - self.low if self.value > 0 else self.high - self.value
-        return float(2 * ndtr(-Z * abs(self.value) / margin)) if margin > 0 else 1.0
+        return float(2 * stdtr(degrees, -t_quantile(degrees) * abs(self.value) / margin)) if margin > 0 else 1.0
 
     @property
     def detectable(self) -> float:

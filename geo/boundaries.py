@@ -1,9 +1,10 @@
-"""Precinct boundaries from any common format and projection, as rings in kilometres on the city's plane."""
+"""Precinct boundaries from any common format and projection, as rings in kilometres on one plane."""
 
 import re
 import warnings
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import geopandas
 import numpy as np
@@ -11,19 +12,22 @@ import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from geo.grid import Ring
-from geo.projection import NYC_CRS, NYC_EXTENT_FEET, feet_to_km
+from geo.projection import NYC, Plane
 
 _FORMATS = (".shp", ".geojson", ".json", ".gpkg")
-_PRECINCT_COLUMN = re.compile(r"(police_?)?(precinct|pct)_?(num(ber)?|no|id)?", re.IGNORECASE)
-_SIMPLIFY_FEET = 150
+_PRECINCT_COLUMN = re.compile(r"(police_?)?(precinct|pct|district)_?(num(ber)?|no|id|name)?", re.IGNORECASE)
+_SIMPLIFY_KM = 0.045
 
 
 class BoundaryError(ValueError):
     """A boundary file that cannot be used. The message gives the cause and the remedy."""
 
 
-def read_boundaries(path: Path) -> dict[int, list[Ring]]:
-    """Each precinct's rings. Outer rings run anticlockwise and holes clockwise. Invalid polygons are mended."""
+def read_boundaries(path: Path, plane: Plane = NYC, *, numbered: bool = True) -> dict[Any, list[Ring]]:
+    """Each precinct's rings, by its number or else its name.
+
+    Outer rings run anticlockwise and holes clockwise. Invalid polygons are mended.
+    """
     frame = _read(path)
     if frame.empty:
         raise BoundaryError("it holds no shapes. Export the precincts again.")
@@ -31,20 +35,22 @@ def read_boundaries(path: Path) -> dict[int, list[Ring]]:
         raise BoundaryError("it does not state its projection. For a shapefile, keep the .prj file beside it.")
     columns = [column for column in frame.columns if _PRECINCT_COLUMN.fullmatch(column)]
     if len(columns) != 1:
-        raise BoundaryError(f"it needs one column named precinct or pct, and has {', '.join(frame.columns)}.")
+        raise BoundaryError(f"it needs one column named precinct, pct or district, and has {', '.join(frame.columns)}.")
     try:
-        precincts = frame[columns[0]].astype(float).astype(int)
+        precincts = frame[columns[0]].astype(float).astype(int) if numbered else frame[columns[0]].astype(str)
     except (ValueError, TypeError) as error:
         raise BoundaryError(f"column {columns[0]} must hold a precinct's number in every row.") from error
-    shapes = frame.geometry.to_crs(NYC_CRS)
-    if not (np.isfinite(shapes.total_bounds).all() and shapes.envelope.intersects(shapely.box(*NYC_EXTENT_FEET)).any()):
-        raise BoundaryError(f"read as {frame.crs.name}, it lies outside New York City. Check its projection.")
-    rings: dict[int, list[Ring]] = {}
-    for precinct, shape in zip(precincts, shapes.make_valid().simplify(_SIMPLIFY_FEET), strict=True):
+    shapes = frame.geometry.to_crs(plane.crs)
+    if not (np.isfinite(shapes.total_bounds).all() and shapes.envelope.intersects(shapely.box(*plane.extent)).any()):
+        raise BoundaryError(f"read as {frame.crs.name}, it lies outside {plane.place}. Check its projection.")
+    rings: dict[Any, list[Ring]] = {}
+    for precinct, shape in zip(precincts, shapes.make_valid().simplify(_SIMPLIFY_KM / plane.km_per_unit), strict=True):
         for part in shapely.get_parts(shapely.get_parts(shape)):
             if isinstance(part, shapely.Polygon):
                 outline = shapely.get_rings(shapely.geometry.polygon.orient(part))
-                rings.setdefault(precinct, []).extend(feet_to_km(ring.coords)[:, :2] for ring in outline)
+                rings.setdefault(precinct, []).extend(
+                    plane.km_per_unit * np.array(ring.coords)[:, :2] for ring in outline
+                )
     if not rings:
         raise BoundaryError("it holds no polygons. Give the precincts' areas, not points or lines.")
     return rings

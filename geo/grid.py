@@ -1,6 +1,7 @@
 """Square cells, the finest unit that a map of people shows. A cell with few points is never returned."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,13 +23,13 @@ class Grid:
         counts = self._centres(points).value_counts(sort=False).sort_index()
         return counts[counts >= self.min_points]
 
-    def footprints(self, points: pd.DataFrame, label: str) -> dict[int, list[Ring]]:
+    def footprints(self, points: pd.DataFrame, label: str) -> dict[Any, list[Ring]]:
         """Stand-ins for boundaries: each cell goes to the commonest `label` among its points."""
         counts = self._centres(points).assign(label=points[label]).value_counts(sort=False).sort_index()
-        commonest = counts[counts >= self.min_points].groupby(level=[0, 1]).idxmax()
-        rings: dict[int, list[Ring]] = {}
+        commonest = counts[counts >= self.min_points].groupby(level=[0, 1], observed=True).idxmax()
+        rings: dict[Any, list[Ring]] = {}
         for x, y, name in commonest:
-            rings.setdefault(int(name), []).append(self.square((x, y)))
+            rings.setdefault(name, []).append(self.square((x, y)))
         return rings
 
     def square(self, centre: tuple[float, float]) -> Ring:

@@ -1,9 +1,14 @@
 """Times until an event, of which some are only known to exceed the time observed."""
 
+import warnings
+
 import numpy as np
-from lifelines import KaplanMeierFitter
+from lifelines import KaplanMeierFitter, LogNormalFitter
+from scipy.stats import lognorm
 
 from core.arrays import Bools, Floats
+
+_INSTANT, _STEPS = 1e-6, 400
 
 
 class Durations:
@@ -36,3 +41,18 @@ class Durations:
         weight = stake / np.maximum(self._at_risk - self._events, 1)
         expected = np.cumsum(weight * self._events / self._at_risk)
         return -len(self._place) * (weight[self._place] * self._happened - expected[self._place])
+
+
+def within_bins(shortest: Floats, longest: Floats, limit: float) -> Floats:
+    """Each row's expected time, up to `limit`, given that it lies in its bin. `longest` may be infinite.
+
+    The shape within bins is that of one lognormal curve, fitted to all the rows by lifelines.
+    """
+    bins, row, rows = np.unique(np.c_[shortest, longest], axis=0, return_inverse=True, return_counts=True)
+    low, high = np.maximum(bins[:, 0] - 0.5, 0), bins[:, 1] + 0.5  # whole minutes are rounded
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # from the bins' infinite ends
+        fit = LogNormalFitter().fit_interval_censoring(np.maximum(low, _INSTANT), high, weights=rows)
+    curve = lognorm(fit.sigma_, scale=np.exp(fit.mu_))
+    steps = (np.arange(_STEPS) + 0.5) / _STEPS
+    times = curve.isf(curve.sf(high)[:, None] + steps * (curve.sf(low) - curve.sf(high))[:, None])
+    return times.clip(bins[:, :1], bins[:, 1:]).clip(max=limit).mean(axis=1)[row]

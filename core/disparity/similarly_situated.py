@@ -13,7 +13,7 @@ from scipy.special import expit
 from core.arrays import Bools, Floats, Ints
 from core.risk.encoding import Encoding
 from core.risk.models import PRIOR_VARIANCE
-from core.risk.signed_logit import ridge_logits_without_each
+from core.risk.signed_logit import own_log_odds, ridge_logits_without_each
 from core.uncertainty import Interval, jackknife_margin, means_without_each, sampling_units
 
 MIN_REFERENCE_HITS = 10
@@ -47,43 +47,73 @@ def overlap_holds(covered: float, effective_reference_stops: float, imbalance: f
     return covered >= MIN_COVERED and effective_reference_stops >= MIN_EFFECTIVE_STOPS and imbalance <= MAX_IMBALANCE
 
 
-def doubly_robust(
-    covariates: pd.DataFrame, hits: Bools, in_group: Bools, days: Ints, clusters: Ints | None = None
-) -> WeightedComparison | None:
-    """rate = mean over the group of m(x) + sum over the reference of w(x) (y - m(x)) / sum w(x)
+class Reweighting:
+    """The reference rows, weighted to resemble the group's, for any number of outcomes.
+
+    rate = mean over the group of m(x) + sum over the reference of w(x) (y - m(x)) / sum w(x)
 
     m is the reference group's chance of a hit and w = e / (1 - e), where e is the chance that a stop like x is
     of the group. Both are ridge logits fitted without the stop's day. The rate is consistent if either is right.
     A stop is comparable unless a reference stop like it would carry over 2% of all the weight.
-    Gives None where either side is too small to model.
     """
-    reference = ~in_group
-    if not _enough(hits, in_group):
-        return None
-    x = Encoding.learn(covariates).indicators(covariates)
-    _, outcome = ridge_logits_without_each(x[reference], hits[reference], PRIOR_VARIANCE, days[reference], days.max())
-    _, membership = ridge_logits_without_each(x, in_group, _WEIGHTING_PRIOR_VARIANCE, days, days.max())
-    expected, odds = expit(_own_log_odds(x, outcome, days)), np.exp(_own_log_odds(x, membership, days))
-    comparable = odds <= MAX_WEIGHT_SHARE * in_group.sum()
-    if not (comparable & in_group).any() or not (comparable & reference).any():
-        return None
-    own = (comparable & in_group) / (comparable & in_group).sum()
-    matched = odds * (comparable & reference) / odds[comparable & reference].sum()
 
-    units = sampling_units(None if clusters is None else clusters[comparable], int(comparable.sum()))
+    def __init__(self, covariates: pd.DataFrame, in_group: Bools, days: Ints, clusters: Ints | None = None) -> None:
+        self._encoding = Encoding.learn(covariates)
+        self._x, self._in_group, self._days = self._encoding.indicators(covariates), in_group, days
+        _, membership = ridge_logits_without_each(self._x, in_group, _WEIGHTING_PRIOR_VARIANCE, days, days.max())
+        self._odds, self._clusters = np.exp(own_log_odds(self._x, membership, days)), clusters
+        self._comparable = self._odds <= MAX_WEIGHT_SHARE * in_group.sum()
 
-    def with_interval(modelled: Floats) -> Interval:
-        terms = [(modelled, own), (hits - expected, matched)]
-        without = sum(means_without_each(values[comparable], weights[comparable], units) for values, weights in terms)
-        return Interval.around(sum(weights @ values for values, weights in terms), jackknife_margin(without))
+    def compare(self, hits: Bools, known: Bools | bool = True) -> WeightedComparison | None:
+        """Among the rows whose outcome is `known`. Gives None where either side is too small to model."""
+        x, days, in_group, clusters = self._x, self._days, self._in_group, self._clusters
+        known = np.broadcast_to(known, len(hits))
+        reference, comparable = ~in_group & known, self._comparable & known
+        if not _enough(hits[known], in_group[known]) or len(np.unique(in_group[comparable])) < 2:
+            return None
+        _, outcome = ridge_logits_without_each(
+            x[reference], hits[reference], PRIOR_VARIANCE, days[reference], days.max()
+        )
+        expected, (own, matched) = expit(own_log_odds(x, outcome, days)), self._weights(comparable)
+        units = sampling_units(None if clusters is None else clusters[comparable], int(comparable.sum()))
 
-    return WeightedComparison(
-        reference_rate=with_interval(expected).clipped(),
-        gap=with_interval(expected - hits).clipped(-1),
-        comparable=comparable,
-        effective_reference_stops=float(1 / (matched**2).sum()),
-        imbalance=_largest_imbalance(x, own, matched),
-    )
+        def with_interval(modelled: Floats) -> Interval:
+            terms = [(modelled, own), (hits - expected, matched)]
+            without = np.sum([means_without_each(v[comparable], w[comparable], units) for v, w in terms], axis=0)
+            return Interval.around(own @ modelled + matched @ (hits - expected), jackknife_margin(without))
+
+        return WeightedComparison(
+            reference_rate=with_interval(expected).clipped(),
+            gap=with_interval(expected - hits).clipped(-1),
+            comparable=comparable,
+            effective_reference_stops=float(1 / (matched**2).sum()),
+            imbalance=float(np.abs(self._differences(own, matched)).max()),
+        )
+
+    def balance(self) -> pd.DataFrame:
+        """Each term's standardised difference between the group and the reference, `before` and `after` weighting."""
+        plain = (side / side.sum() for side in (self._in_group, ~self._in_group))
+        differences = {
+            "before": self._differences(*plain),
+            "after": self._differences(*self._weights(self._comparable)),
+        }
+        return pd.DataFrame(differences, self._encoding.terms)
+
+    def _weights(self, comparable: Bools) -> tuple[Floats, Floats]:
+        own, matched = comparable & self._in_group, self._odds * (comparable & ~self._in_group)
+        return own / own.sum(), matched / matched.sum()
+
+    def _differences(self, own: Floats, matched: Floats) -> Floats:
+        means = np.array([self._x.T @ own, self._x.T @ matched])
+        variance = (self._x.power(2).T @ (own + matched) - (means**2).sum(axis=0)) / 2
+        return (means[0] - means[1]) / np.sqrt(variance.clip(1e-12))
+
+
+def doubly_robust(
+    covariates: pd.DataFrame, hits: Bools, in_group: Bools, days: Ints, clusters: Ints | None = None
+) -> WeightedComparison | None:
+    """`Reweighting` for one outcome."""
+    return Reweighting(covariates, in_group, days, clusters).compare(hits) if _enough(hits, in_group) else None
 
 
 def by_regression(
@@ -113,15 +143,3 @@ def by_regression(
 
 def _enough(hits: Bools, in_group: Bools) -> bool:
     return bool(min(hits[~in_group].sum(), (~hits[~in_group]).sum(), in_group.sum()) >= MIN_REFERENCE_HITS)
-
-
-def _own_log_odds(x: sparse.csr_array, coefficients: Floats, days: Ints) -> Floats:
-    """Each row's log odds, by the row of `coefficients` for its day."""
-    row = np.repeat(np.arange(len(days), dtype=np.int32), np.diff(x.indptr))
-    return coefficients[days, 0] + np.bincount(row, x.data * coefficients[days[row], x.indices + 1], len(days))
-
-
-def _largest_imbalance(x: sparse.csr_array, own: Floats, matched: Floats) -> float:
-    means = np.array([x.T @ own, x.T @ matched])
-    variance = (x.power(2).T @ (own + matched) - (means**2).sum(axis=0)) / 2
-    return float(np.max(np.abs(means[0] - means[1]) / np.sqrt(variance.clip(1e-12))))

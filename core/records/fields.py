@@ -114,7 +114,7 @@ class Fields:
     def labels(self, name: str, spelling: Callable[[str], str] = str) -> pd.Categorical:
         """Free text, in order. Values that differ only in letter case, spacing or a final stop are one."""
         texts = self._texts(name)
-        spelled = pd.Series([spelling(_tidy_label(text)) for text in texts.categories], dtype=object)
+        spelled = pd.Series([spelling(tidy_label(text)) for text in texts.categories], dtype=object)
         folded = spelled.str.lower().str.removesuffix(".")
         merged = pd.Categorical(spelled.groupby(folded).transform("min").mask(folded.isin(self._missing)))
         return pd.Categorical.from_codes(merged.codes[texts.codes], merged.categories.astype(object))
@@ -172,15 +172,19 @@ class Fields:
         self.note(name, f"{what}; read as missing", doubted)
 
 
-def single_table(path: Path, wanted: Collection[str], missing: Collection[str] = ()) -> tuple[Fields, Ledger]:
+def only_table(path: Path, wanted: Collection[str]) -> TextTable:
     table, *others = read_tables(path, wanted)
     if others:
         raise InputError(f"{path.name}: it holds {len(others) + 1} tables. Give a file with one.")
-    ledger = table.open_ledger()
+    return table
+
+
+def single_table(path: Path, wanted: Collection[str], missing: Collection[str] = ()) -> tuple[Fields, Ledger]:
+    ledger = (table := only_table(path, wanted)).open_ledger()
     return Fields(table, ledger, missing), ledger
 
 
-def _tidy_label(text: str) -> str:
+def tidy_label(text: str) -> str:
     """A code that passed through a column of decimals loses its .0 again."""
     return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFKC", text).split()))
 

@@ -10,9 +10,9 @@ from core.records import cells
 from core.records.fields import single_table
 from core.records.ledger import Ledger
 
-_PLACES = ("agency", "AGENCY_NAME", "Geography")
+PLACES = ("agency", "AGENCY_NAME", "Geography")
 # The American Community Survey's table B03002.
-_CENSUS = {
+CENSUS_GROUPS = {
     "white": "Estimate; Not Hispanic or Latino: - White alone",
     "black": "Estimate; Not Hispanic or Latino: - Black or African American alone",
     "asian": "Estimate; Not Hispanic or Latino: - Asian alone",
@@ -22,10 +22,10 @@ _CENSUS = {
 
 def read_jurisdictions(path: Path, groups: Collection[str], reference: str) -> tuple[pd.DataFrame, Ledger]:
     """A row for each place, indexed by its name in lower case, and a column for each group that the file has."""
-    fields, ledger = single_table(path, [*_PLACES, reference, *groups, *_CENSUS.values()])
-    place = fields.first_of(*_PLACES)
+    fields, ledger = single_table(path, [*PLACES, reference, *groups, *CENSUS_GROUPS.values()])
+    place = fields.first_of(*PLACES)
     columns = {
-        group: fields.first_of(group, _CENSUS.get(group, group)) for group in dict.fromkeys([reference, *groups])
+        group: fields.first_of(group, CENSUS_GROUPS.get(group, group)) for group in dict.fromkeys([reference, *groups])
     }
     fields.require([place, columns[reference]], "a table of residents by agency")
     counts = {group: fields.parse(c, cells.people, "a whole number") for group, c in columns.items() if fields.has(c)}

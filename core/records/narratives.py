@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.column_map import ColumnMap
 from core.errors import InputError
 from core.records import cells
 from core.records.fields import NO, YES, Fields
 from core.records.ledger import Ledger
+from core.records.mapped import mapped_columns, through
 from core.records.named_columns import one_table, read_covariate
 from core.records.stops import RACE_CODES, RACES, SIMULATED_COLUMN
 from core.records.table import column_key, read_tables
@@ -23,6 +25,7 @@ LAWFUL, UNLAWFUL = YES | {"lawful", "t"}, NO | {"unlawful", "f"}
 UNDECIDED = frozenset({"unclear", "not a stop", "not a frisk", "not applicable"})
 # Read without being named, where a table has them.
 USUAL = {"id": "id", "race": "race", "officer": "officer", "date": "date", "unit": "unit"}
+_MAPPED = {"id": "id", "race": "race", "officer": "officer", "date": "date", "unit": "district", "frisked": "frisked"}
 PAPERS_COLUMNS = ("age", "height", "weight", "build", "eye_color", "psa", "location", "description", "sex")
 _PARTS = {"training": "train", "val": "validation", "valid": "validation", "dev": "validation"} | {p: p for p in PARTS}
 
@@ -42,16 +45,23 @@ class Narratives:
 
 
 def read_narratives(
-    paths: Sequence[Path], named: Mapping[str, str], further: Sequence[str] = (), *, details: bool = False
+    paths: Sequence[Path],
+    named: Mapping[str, str],
+    further: Sequence[str] = (),
+    *,
+    details: bool = False,
+    mapping: ColumnMap | None = None,
 ) -> Narratives:
     """`named` gives the column for `text` and for any other role. Only a row of totals is dropped."""
-    wanted, optional = [*named.values(), *further], [*USUAL.values(), *(PAPERS_COLUMNS if details else ())]
+    wanted = [*named.values(), *further]
+    optional = [*USUAL.values(), *(PAPERS_COLUMNS if details else ()), *mapped_columns(mapping)]
     tables = [
         table for path in paths for table in read_tables(path, [*wanted, *optional, SIMULATED_COLUMN], whole=True)
     ]
     table, ledger = one_table(tables, wanted, optional)
-    fields = Fields(table, ledger)
-    names = {role: name for role, name in USUAL.items() if fields.has(name)} | dict(named)
+    fields = Fields(table := through(mapping, table, [*_MAPPED.values(), "hispanic"]), ledger)
+    mapped = {role: mapping.name(own) for role, own in _MAPPED.items()} if mapping else {}
+    names = {role: name for role, name in (*USUAL.items(), *mapped.items()) if fields.has(name)} | dict(named)
     coded = Fields(table, ledger, UNDECIDED)
     stops = pd.DataFrame(
         {role: _read(coded if role.endswith("label") else fields, role, name) for role, name in names.items()}

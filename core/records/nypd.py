@@ -37,8 +37,22 @@ def read_nypd(paths: Iterable[str | Path], workers: Workers = SERIAL) -> StopRec
     return _combine([part for file in files for part in file])
 
 
-def stops_of_tables(tables: Iterable[TextTable]) -> StopRecords:
-    return _combine([_read_table(table) for table in tables])
+def stops_of_tables(tables: Iterable[TextTable], *, details: bool = False) -> StopRecords:
+    return _combine([_read_table(table, details) for table in tables])
+
+
+def in_general(records: StopRecords) -> pd.DataFrame:
+    """Stops that were read with their details, under the general stop table's names."""
+    stops = records.stops
+    return stops.assign(
+        district=stops["precinct"].astype("Int16").astype("category").cat.rename_categories(str),
+        stop_type=pd.Categorical(np.full(len(stops), "pedestrian")),
+        reason=stops.pop("suspected"),
+        found=stops["weapon_found"] | stops["contraband_found"],
+        cited=stops["summoned"],
+        longest=stops["shortest"],
+        form=stops["year"].map(records.forms).astype("category"),
+    )
 
 
 def _combine(parts: list[_Part]) -> StopRecords:
@@ -63,7 +77,7 @@ def _read_file(path: Path) -> list[_Part]:
     return [_read_table(table) for table in read_tables(path, wanted)]
 
 
-def _read_table(table: TextTable) -> _Part:
+def _read_table(table: TextTable, details: bool = False) -> _Part:
     ledger = table.open_ledger()
     fields = Fields(table, ledger, NULLS)
     form = max(_FORMS, key=lambda form: sum(map(fields.has, form.COLUMNS)))
@@ -72,7 +86,7 @@ def _read_table(table: TextTable) -> _Part:
             f"{table.source}: unknown layout. Its header is neither {_FORMS[0].FORM} (pct, datestop, ...) nor "
             f"{_FORMS[1].FORM} (STOP_FRISK_DATE, ...). Give NYPD's yearly file with its own column names."
         )
-    columns = form.read(fields)
+    columns = form.read(fields) | (form.details(fields) if details else {})
     fields.check()
     _reconcile_year_and_date(columns, fields)
     columns["race"] = columns["race"].fillna("unknown")

@@ -1,10 +1,12 @@
 """NYPD's form of 2003-2016 (UF-250), by the department's yearly file specifications."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.arrays import Bools
 from core.records import cells, nypd_common
 from core.records.fields import NO, YES, Fields
 from core.records.nypd_common import any_of
@@ -63,12 +65,15 @@ _RACES = {
 _PLAIN = "year pct ser_num datestop timestop inout trhsloc perobs sex race age ht_feet ht_inch weight build"
 REQUIRED = (*_PLAIN.split(), "xcoord", "ycoord", *FLAG_COLUMNS.values(), *BOXES)
 COLUMNS = (*REQUIRED, *_CRIME_COLUMNS)
+_FORCE = tuple(f"pf_{kind}" for kind in ("hands", "wall", "grnd", "drwep", "ptwep", "baton", "hcuff", "pepsp", "other"))
+_CHOSEN_SEARCH = ("sb_hdobj", "sb_outln", "sb_admis")
+DETAILS = (*_FORCE, *_CHOSEN_SEARCH, "perstop")
 
 
 def read(fields: Fields) -> dict[str, Any]:
     crime_column = fields.first_of(*_CRIME_COLUMNS)
     fields.require([*REQUIRED, crime_column], FORM)
-    boxes = _tick_boxes(fields)
+    boxes = _tick_boxes(fields, BOXES, "tick boxes")[0]
     crime = fields.parse(crime_column, cells.number, "a crime code")
     suspected = np.select([np.isnan(crime), crime == CPW, np.isin(crime, DRUG_CRIMES)], [-1, 0, 1], 2)
     location = fields.category("trhsloc", {"h": "housing", "t": "transit", "p": "neither"}, LOCATIONS)
@@ -97,15 +102,28 @@ def read(fields: Fields) -> dict[str, Any]:
     }
 
 
-def _tick_boxes(fields: Fields) -> dict[str, pd.arrays.BooleanArray]:
-    """July to September 2014 writes 1 and blank for Y and N. In any other row a blank box is missing."""
-    boxes = {column: fields.flag(column, YES, NO) for column in BOXES}
+def details(fields: Fields) -> dict[str, Any]:
+    boxes, respelled = _tick_boxes(fields, (*_FORCE, *_CHOSEN_SEARCH), "boxes for force and searches")
+    return {
+        "force": any_of(boxes[column] for column in _FORCE),
+        "discretionary": any_of(boxes[column] for column in _CHOSEN_SEARCH),
+        "shortest": fields.number("perstop", 0, 1440),
+        **{f"respelled_{name}": respelled for name in ("force", "discretionary", "weapon_found")},
+    }
+
+
+def _tick_boxes(fields: Fields, columns: Sequence[str], name: str) -> tuple[dict[str, pd.arrays.BooleanArray], Bools]:
+    """July to September 2014 writes 1 and blank for Y and N. Gives the boxes, and which rows are so written.
+
+    In any other row a blank box is missing.
+    """
+    boxes = {column: fields.flag(column, YES, NO) for column in columns}
     says_no = np.logical_or.reduce([(~box).to_numpy(bool, na_value=False) for box in boxes.values()])
-    if says_no.all():
-        return boxes
+    if says_no.all() or not all(map(fields.has, columns)):
+        return boxes, np.zeros(fields.rows, bool)
     digits = np.logical_or.reduce([fields.matches(c, nypd_common.DIGITS) for c in (*BOXES, "radio")])
     blank_means_no = digits & ~says_no
-    fields.note("tick boxes", "written as 1 and blank; read as yes and no", blank_means_no)
+    fields.note(name, "written as 1 and blank; read as yes and no", blank_means_no)
     for column, box in boxes.items():
         box[blank_means_no & fields.matches(column, nypd_common.BLANKS)] = False
-    return boxes
+    return boxes, blank_means_no

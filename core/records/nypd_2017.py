@@ -61,6 +61,11 @@ _REQUIRED = (
     *_WEAPONS,
 )
 COLUMNS = (*_REQUIRED, *_IDS, *_DATES, *_TIMES, "MONTH2", _SECTOR)
+# A verbal instruction is listed among them, but is no force.
+_KINDS_OF_FORCE = "CEW DRAW_POINT_FIREARM HANDCUFF_SUSPECT OC_SPRAY_USED OTHER RESTRAINT_USED WEAPON_IMPACT"
+_FORCE = tuple(f"PHYSICAL_FORCE_{kind}_FLAG" for kind in _KINDS_OF_FORCE.split())
+_CHOSEN_SEARCH = tuple(f"SEARCH_BASIS_{basis}_FLAG" for basis in ("ADMISSION", "CONSENT", "HARD_OBJECT", "OUTLINE"))
+DETAILS = (*_FORCE, *_CHOSEN_SEARCH, "STOP_DURATION_MINUTES")
 
 # Labels are cut at a different length each year, so the start of each decides. The first match wins.
 _RACE_PREFIXES = {
@@ -108,6 +113,14 @@ def read(fields: Fields) -> dict[str, Any]:
     }
     _blank_shifted_cells(fields, stops)
     return stops
+
+
+def details(fields: Fields) -> dict[str, Any]:
+    return {
+        "force": any_of(_flag(fields, column) for column in _FORCE),
+        "discretionary": any_of(_flag(fields, column) for column in _CHOSEN_SEARCH),
+        "shortest": fields.number("STOP_DURATION_MINUTES", 0, 1440),
+    }
 
 
 def _flag(fields: Fields, column: str) -> pd.arrays.BooleanArray:

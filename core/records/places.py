@@ -13,7 +13,7 @@ from core.records.nypd_common import NULLS
 
 _MURDER, _X, _Y = "STATISTICAL_MURDER_FLAG", "X_COORD_CD", "Y_COORD_CD"
 # The 2020 Census's table P2, or plain names.
-_RESIDENTS = {"total": "P2_001N", "black": "P2_006N", "hispanic": "P2_002N", "white": "P2_005N"}
+CENSUS_RESIDENTS = {"total": "P2_001N", "black": "P2_006N", "hispanic": "P2_002N", "white": "P2_005N"}
 
 
 def read_homicides(path: Path) -> tuple[pd.DataFrame, Ledger]:
@@ -30,8 +30,8 @@ def read_homicides(path: Path) -> tuple[pd.DataFrame, Ledger]:
 
 def read_residents(path: Path) -> tuple[pd.DataFrame, Ledger]:
     """Residents by precinct: `total`, `black`, `hispanic` and `white`."""
-    fields, ledger = single_table(path, ["precinct", *_RESIDENTS, *_RESIDENTS.values()], NULLS)
-    columns = {name: fields.first_of(census, name) for name, census in _RESIDENTS.items()}
+    fields, ledger = single_table(path, ["precinct", *CENSUS_RESIDENTS, *CENSUS_RESIDENTS.values()], NULLS)
+    columns = {name: fields.first_of(census, name) for name, census in CENSUS_RESIDENTS.items()}
     fields.require(["precinct", *columns.values()], "a table of residents by precinct")
     residents = pd.DataFrame(
         {name: fields.parse(column, cells.people, "a whole number") for name, column in columns.items()}

@@ -49,6 +49,6 @@ def _refuse_rival_versions(rivals: pd.DataFrame, sources: list[str]) -> None:
         serial, year = str(example["serial"].iloc[0]).removesuffix(".0"), example["year"].iloc[0]
         raise InputError(
             f"{names} give different details under the same serial number for {disputed['key'].nunique():,} "
-            f"stops, such as number {serial} of {year:.0f}. "
+            f"stops, such as number {serial}{f' of {year:.0f}' * bool(year == year)}. "
             "They look like two versions of one year. Give only one of them."
         )

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools
+from core.records import cells
 from core.records.fields import Fields
 from core.records.stops import RACES
 
@@ -76,10 +77,10 @@ def stop_reason(reason: pd.Categorical, violation: pd.Categorical) -> pd.Categor
     return pd.Categorical.from_codes(codes, [*VIOLATIONS, "suspicion"])
 
 
-def calendar(dates: np.ndarray, minutes: Floats) -> dict[str, Any]:
-    when = pd.DatetimeIndex(dates)
-    parts = {"year": when.year, "month": when.month, "weekday": when.weekday, "hour": minutes // 60}
-    return {name: np.asarray(values, np.float32) for name, values in parts.items()}
+def calendar(fields: Fields, date: str, time: str) -> dict[str, Any]:
+    when, minute = pd.DatetimeIndex(fields.dates(date)), fields.number(time, 0, 1439, cells.minute_of_day)
+    parts = {"year": when.year, "month": when.month, "weekday": when.weekday, "hour": minute // 60, "minute": minute}
+    return {"date": when.to_numpy(), **{name: np.asarray(values, np.float32) for name, values in parts.items()}}
 
 
 def searches(
@@ -95,3 +96,29 @@ def searches(
         "searched": pd.arrays.BooleanArray(yes & chosen, made.isna() | (yes & ~chosen & ~required)),
         **{name: bases[name] & yes for name in SEARCH_BASES},
     }
+
+
+def distinct_agencies(names: pd.Series, numbers: pd.Series) -> pd.Categorical:
+    """Agencies that share a name are told apart by their numbers. A name with one number has it in every row."""
+    numbers = numbers.where(numbers.groupby(names, observed=True).transform("nunique") > 1)
+    pairs = pd.DataFrame({"name": names, "number": numbers.cat.add_categories("").fillna("")})
+    grouped = pairs.groupby(["name", "number"], observed=True)
+    found = grouped.size().index.to_frame(index=False)
+    shared = found["name"].duplicated(keep=False)
+    labels = [
+        f"{n} ({number or 'no number'})" if twice else n
+        for (n, number), twice in zip(found.values, shared, strict=True)
+    ]
+    return pd.Categorical.from_codes(grouped.ngroup(), labels)
+
+
+def in_general(people: Mapping[str, Any], **details: Any) -> dict[str, Any]:
+    """What a layout's `read` gave, and its `details`, under the general stop table's names."""
+    renamed = {
+        "searched": people["any_search"],
+        "discretionary": people["searched"],
+        "violation": people["stop_reason"],
+    }
+    if not people["searched"].any():  # the bases are not recorded
+        del renamed["discretionary"]
+    return {**people, **renamed, **details}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from core.arrays import Bools
 from core.records import cells, ripa
 from core.records.fields import NO, YES, Fields
+from core.records.mapped_stops import durations
 from core.records.stops import SEXES
 
 FORM = "Berkeley's layout"
@@ -24,6 +26,9 @@ COLUMNS = (
     *(_ACTIONS, _BASES, _FOUND, _RESULT, _CALL, _CITY),
 )
 
+_AGE, _TYPE, _DURATION = "Perceived Age", "Type Of Stop", "Duration of Stop"
+DETAILS = (_AGE, _TYPE, _DURATION, "LAT", "LONG")
+
 # Each answer is known by a pattern in its wording, in the order of the names in `ripa`.
 _RACES = {"hispanic": "hispanic", "black": "black", "white": "white", "another": "asian|pacific|native"}
 _REASONS = "traffic,reasonable susp,parole,warrant,truan,consensual,education,school policy,probable cause,5150"
@@ -33,6 +38,8 @@ _BASIS_WORDS = "visible,odor,safety,weapon,evidence,exigent,canine,school,consen
 _ITEMS = {"weapon": "firearm|weapon", "other": "ammunition|drug|alcohol|money|stolen|phone|^other"}
 _GENDERS = {"male": "male", "female": "female", "transgender man/boy": None, "transgender woman/girl": None}
 _SEARCH_ACTIONS = {18, 20}  # of a person and of property
+_FORCE_ACTIONS = {2, 5, *range(8, 16)}  # by the state's order: physical removal, handcuffs, then weapons and contact
+_TYPES = {"vehicle": "vehicle", "pedestrian": "pedestrian", "bicycle": "pedestrian"}
 
 
 def read(fields: Fields) -> dict[str, Any]:
@@ -47,7 +54,7 @@ def read(fields: Fields) -> dict[str, Any]:
     )
     sex = fields.category(_GENDER, _GENDERS, SEXES)
     sex[fields.flag(_NONCONFORMING, YES, NO).to_numpy(bool, na_value=False)] = np.nan
-    made = fields.parse(_ACTIONS, _has_search, "a list of action numbers")
+    made = fields.parse(_ACTIONS, partial(_has_any, _SEARCH_ACTIONS), "a list of action numbers")
     bases = _listed(fields, _BASES, _patterns((*ripa.DISCRETIONARY_BASES, *ripa.PROCEDURAL_BASES), _BASIS_WORDS))
     items = _listed(fields, _FOUND, _ITEMS | {"nothing": "^none$"})
     item = items["weapon"] | items["other"]
@@ -58,7 +65,7 @@ def read(fields: Fields) -> dict[str, Any]:
         "agency_number": fields.labels("", str.upper),
         "serial": fields.identifiers(_ID),
         "person": fields.number(_PERSON, 1, 999),
-        **ripa.calendar(fields.dates(_DATE), fields.number(_TIME, 0, 1439, cells.minute_of_day)),
+        **ripa.calendar(fields, _DATE, _TIME),
         "race": ripa.race(**_listed(fields, _RACE, _RACES)),
         "sex": sex,
         "reason": reason,
@@ -74,6 +81,21 @@ def read(fields: Fields) -> dict[str, Any]:
         "weapon_found": found & items["weapon"],
         "arrested": pd.arrays.BooleanArray(arrested == 1, np.isnan(arrested)),
     }
+
+
+def in_general(fields: Fields) -> dict[str, Any]:
+    forced = fields.parse(_ACTIONS, partial(_has_any, _FORCE_ACTIONS), "a list of action numbers")
+    cited = fields.parse(_RESULT, lambda text: "citation" in text or "cite and release" in text, "a result")
+    return ripa.in_general(
+        read(fields),
+        age=fields.number(_AGE, 1, 110),
+        stop_type=fields.category(_TYPE, _TYPES, ("vehicle", "pedestrian")),
+        latitude=fields.numbers("LAT"),
+        longitude=fields.numbers("LONG"),
+        force=pd.arrays.BooleanArray(forced == 1, np.isnan(forced)),
+        cited=pd.arrays.BooleanArray(cited == 1, np.isnan(cited)),
+        **durations(fields, _DURATION),
+    )
 
 
 def _patterns(names: tuple[str, ...], words: str) -> dict[str, str]:
@@ -99,8 +121,8 @@ def _one_of(fields: Fields, column: str, levels: tuple[str, ...], words: str) ->
     return pd.Categorical.from_codes(np.select(list(ticked.values()), range(len(levels)), -1), levels)
 
 
-def _has_search(text: str) -> float:
-    return bool(_SEARCH_ACTIONS.intersection(map(cells.number, text.split("|"))))
+def _has_any(actions: set[int], text: str) -> float:
+    return bool(actions.intersection(map(cells.number, text.split("|"))))
 
 
 def _says_none(fields: Fields) -> Bools:

@@ -9,6 +9,7 @@ from core.arrays import Bools
 from core.errors import InputError
 from core.records import cells, ripa
 from core.records.fields import NO, YES, Fields
+from core.records.mapped_stops import durations
 from core.records.stops import SEXES
 
 FORM = "California's statewide layout"
@@ -50,19 +51,31 @@ COLUMNS = (
     *(*_OTHER_RACES, _BLACK, _WHITE, *_HISPANIC, "G_FULL", *_GENDERS_2024, *_SEARCHES, *_SEARCHES_2024, _FRISK),
 )
 
+_FORCE = (
+    *(f"ADS_{act}" for act in ("REMOVED_VEHICLE_PHYCONTACT", "HANDCUFFED", "FIREARM_POINT", "FIREARM_DISCHARGE")),
+    *(f"ADS_{act}" for act in ("ELECT_DEVICE", "IMPACT_DISCHARGE", "CANINE_BITE", "BATON", "CHEM_SPRAY")),
+    "ADS_OTHER_CONTACT",
+)
+_CITATIONS = ("ROS_CITATION", "ROS_IN_FIELD_CITE_RELEASE")
+DETAILS = (*_FORCE, *_CITATIONS, "OFA_NONE", "TOS_VEHICULAR", "RAE_FULL", "AGE", "STOP_DURATION")
+_WHOLE_RACES = {2: "black", 3: "hispanic", 7: "white"}
+
 # From the Department's table of offence codes: those that name a pedestrian, and the thousands that hold the
 # Vehicle Code's traffic and drunk-driving offences.
 _PEDESTRIAN = (54112, 54145, 54153, 54159, 54162, 54183, 54184, 54448, 54466, 54514, 54590, 54593, 54983, 66950)
 _VEHICLE_THOUSANDS = (42, 54, 66)
 
 
-def read(fields: Fields) -> dict[str, Any]:
+def read(fields: Fields, *, complete: bool = True) -> dict[str, Any]:
+    """Unless it must be `complete`, what a table lacks is missing."""
     since_2024 = any(map(fields.has, (*_SEARCHES_2024, _FRISK)))
     search_columns = (*_SEARCHES_2024, _FRISK) if since_2024 else _SEARCHES
     hispanic, city = fields.first_of(*_HISPANIC), fields.first_of(*_CITIES)
     _require(
         fields,
-        {
+        {"race": ("RAE_FULL",) * (not fields.has(_WHITE))}
+        if not complete
+        else {
             "each search's basis, so discretionary searches cannot be told from the rest": (*BASIS_COLUMNS.values(),),
             "who was searched and what was found": (*search_columns, *_ITEMS, _NOTHING),
             "the agency, the stop and the person": _IDENTITY,
@@ -79,11 +92,6 @@ def read(fields: Fields) -> dict[str, Any]:
 
     def ticked(*columns: str) -> Bools:
         return np.logical_or.reduce([fields.flag(c, YES, NO).to_numpy(bool, na_value=False) for c in columns])
-
-    def any_or_unrecorded(*columns: str) -> pd.arrays.BooleanArray:
-        flags = [fields.flag(column, YES, NO) for column in columns]
-        yes = np.logical_or.reduce([flag.to_numpy(bool, na_value=False) for flag in flags])
-        return pd.arrays.BooleanArray(yes, np.logical_and.reduce([flag.isna() for flag in flags]))
 
     reason = _numbered(fields, "REASON_FOR_STOP", ripa.REASONS)
     suspicion = np.asarray(reason == ripa.REASONS[1])
@@ -104,7 +112,7 @@ def read(fields: Fields) -> dict[str, Any]:
         "agency_number": fields.labels("AGENCY_ORI", str.upper),
         "serial": fields.identifiers("DOJ_RECORD_ID"),
         "person": fields.number("PERSON_NUMBER", 1, 999),
-        **ripa.calendar(fields.dates("DATE_OF_STOP"), fields.number("TIME_OF_STOP", 0, 1439, cells.minute_of_day)),
+        **ripa.calendar(fields, "DATE_OF_STOP", "TIME_OF_STOP"),
         "race": ripa.race(ticked(hispanic), ticked(_BLACK), ticked(_WHITE), ticked(*_OTHER_RACES)),
         "sex": pd.Categorical.from_codes(sex, SEXES),
         "reason": reason,
@@ -115,11 +123,42 @@ def read(fields: Fields) -> dict[str, Any]:
         "driving_offence": suspicion & ~pedestrian & np.isin(offence // 1000, _VEHICLE_THOUSANDS),
         "call_for_service": fields.flag("CALL_FOR_SERVICE", YES, NO),
         "city": fields.labels(city, str.title),
-        **ripa.searches(fields, any_or_unrecorded(*search_columns), bases, ticked(_FRISK)),
+        **ripa.searches(fields, _any_or_unrecorded(fields, *search_columns), bases, ticked(_FRISK)),
         "found": found,
         "weapon_found": found & ticked(*_WEAPONS),
-        "arrested": any_or_unrecorded(*_ARRESTS),
+        "arrested": _any_or_unrecorded(fields, *_ARRESTS),
     }
+
+
+def in_general(fields: Fields) -> dict[str, Any]:
+    people = read(fields, complete=False)
+    if not fields.has(_WHITE):
+        code = fields.number("RAE_FULL", 1, 8)
+        named = {race: code == number for number, race in _WHOLE_RACES.items()}
+        people["race"] = ripa.race(**named, another=~np.isin(code, list(_WHOLE_RACES)) & ~np.isnan(code))
+    if not all(map(fields.has, FACTOR_COLUMNS.values())):
+        people = {name: column for name, column in people.items() if name not in FACTOR_COLUMNS}
+    if not fields.has("RFS_TRAFFIC_VIOLATION_TYPE"):
+        people["stop_reason"][:] = np.nan
+    # Before 2024 the type of stop is not recorded, so a traffic violation that is no pedestrian's stands for it.
+    traffic = (people["reason"] == ripa.REASONS[0]) & ~people["pedestrian_offence"]
+    vehicle = fields.flag("TOS_VEHICULAR", YES, NO) if fields.has("TOS_VEHICULAR") else pd.array(traffic, "boolean")
+    return ripa.in_general(
+        people,
+        age=fields.number("AGE", 1, 110),
+        district=people["city"],
+        stop_type=pd.Categorical.from_codes((~vehicle).astype("Int8").fillna(-1), ("vehicle", "pedestrian")),
+        frisked=fields.flag(_FRISK, YES, NO),
+        force=~fields.flag("OFA_NONE", YES, NO) if fields.has("OFA_NONE") else _any_or_unrecorded(fields, *_FORCE),
+        cited=_any_or_unrecorded(fields, *_CITATIONS),
+        **durations(fields, "STOP_DURATION"),
+    )
+
+
+def _any_or_unrecorded(fields: Fields, *columns: str) -> pd.arrays.BooleanArray:
+    flags = [fields.flag(column, YES, NO) for column in columns]
+    yes = np.logical_or.reduce([flag.to_numpy(bool, na_value=False) for flag in flags])
+    return pd.arrays.BooleanArray(yes, np.logical_and.reduce([flag.isna() for flag in flags]))
 
 
 def _numbered(fields: Fields, column: str, levels: tuple[str, ...]) -> pd.Categorical:

@@ -9,7 +9,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,7 @@ MAX_BYTES = 20 * 2**30
 HEADER_SEARCH_ROWS = 50
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_GIVE_HEADER = "Give the agency's file with its header row, and check any names that you gave"
 _DAMAGE = (EOFError, OSError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowInvalid, csv.Error)
 
 Opener = Callable[[], IO[bytes]]
@@ -35,10 +36,14 @@ Opener = Callable[[], IO[bytes]]
 
 @dataclass(frozen=True)
 class TextTable:
-    """The wanted columns of one CSV or sheet, keyed by `column_key`, with surrounding spaces removed."""
+    """The wanted columns of one CSV or sheet, keyed by `column_key`, with surrounding spaces removed.
+
+    `names` has each key's column as the header spells it.
+    """
 
     source: str
     columns: pd.DataFrame
+    names: Mapping[str, str]
     rows_read: int
     empty_rows: int
     repeated_headers: int
@@ -54,28 +59,31 @@ class TextTable:
 
 @dataclass(frozen=True)
 class _Keys:
-    wanted: set[str]
+    wanted: set[str] | None
     whole: bool
-
-    @property
-    def least(self) -> int:
-        return 1 if self.whole else 2
+    least: int
+    remedy: str
 
 
 def column_key(name: str) -> str:
     """A column's name without letter case, spaces or punctuation."""
-    return re.sub(r"[^a-z0-9]", "", name.lower())
+    return re.sub(r"[\W_]", "", name.lower())
 
 
-def read_tables(path: Path, wanted: Collection[str], *, whole: bool = False) -> list[TextTable]:
-    """Read the `wanted` columns from each table in a CSV, gz, zip or workbook.
+def read_tables(
+    path: Path, wanted: Collection[str] | None, *, whole: bool = False, least: int = 2, remedy: str | None = None
+) -> list[TextTable]:
+    """Read the `wanted` columns, or with None all, from each table in a CSV, gz, zip or workbook.
 
-    The header is the row near the top that names the most wanted columns, under the separator that does.
+    The header is the row near the top that names the most wanted columns, under the separator that does. It must
+    name `least` of them, or the user is told the `remedy`.
     If `whole`, one such column is enough and the rest are read too, so that a row is empty only if all of it is.
     """
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    keys = _Keys({column_key(name) for name in wanted}, whole)
+    keys = _Keys(
+        None if wanted is None else set(map(column_key, wanted)), whole, 1 if whole else least, remedy or _GIVE_HEADER
+    )
     try:
         _check_size(path.name, path.stat().st_size)
         if path.suffix.lower() != ".zip":
@@ -99,7 +107,17 @@ def read_tables(path: Path, wanted: Collection[str], *, whole: bool = False) -> 
 
 
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One below another. Where a column's categories differ, it gets all of them, in order."""
+    """One below another. Where a column's categories differ, it gets all of them, in order.
+
+    A column that a frame lacks is missing there.
+    """
+    if len(frames) == 1:
+        return frames[0].reset_index(drop=True)
+    models = {name: frame[name].array[:0] for frame in frames for name in frame}
+    frames = [
+        frame.assign(**{n: models[n].take(np.full(len(frame), -1), allow_fill=True) for n in models if n not in frame})
+        for frame in frames
+    ]
     kinds = {}
     for name in frames[0].select_dtypes("category"):
         if any(frame[name].dtype != frames[0][name].dtype for frame in frames):
@@ -166,7 +184,7 @@ def _read_csv(source: str, stream: IO[bytes], keys: _Keys) -> TextTable:
         cells = table[name].combine_chunks()
         labels = [value.decode("utf-8", "replace") for value in cells.dictionary.to_pylist()]
         columns[key] = _text_column(cells.indices.to_numpy(), labels)
-    return _tidy(source, columns, ragged.empty)
+    return _tidy(source, columns, {key: readings[separator][top][at] for key, at in positions.items()}, ragged.empty)
 
 
 class _RaggedRows:
@@ -202,7 +220,7 @@ def _read_workbook(source: str, opener: Opener, keys: _Keys) -> list[TextTable]:
         for key, position in positions.items():
             codes, values = pd.factorize(np.array([row[position] for row in sheets[name][top + 1 :]], object))
             columns[key] = _text_column(codes, list(_cell_texts(values)))
-        tables.append(_tidy(label, columns, 0))
+        tables.append(_tidy(label, columns, {key: tops[name][top][at] for key, at in positions.items()}, 0))
     return tables
 
 
@@ -211,7 +229,8 @@ def _cell_texts(cells: Sequence[object]) -> Iterator[str]:
 
 
 def _named(row: Sequence[str], keys: _Keys) -> int:
-    return len(keys.wanted.intersection(map(column_key, row)))
+    named = set(map(column_key, row))
+    return len({key for key in named if key.strip("0123456789")} if keys.wanted is None else keys.wanted & named)
 
 
 def _find_header(source: str, rows: Sequence[Sequence[str]], keys: _Keys) -> tuple[int, dict[str, int]]:
@@ -222,13 +241,13 @@ def _find_header(source: str, rows: Sequence[Sequence[str]], keys: _Keys) -> tup
     if _named(rows[top], keys) < keys.least:
         raise InputError(
             f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names the columns that this "
-            "study reads. Give the agency's file with its header row, and check any names that you gave."
+            f"study reads. {keys.remedy}."
         )
     positions: dict[str, int] = {}
     for position, name in enumerate(rows[top]):
         if column_key(name) in positions:
             raise InputError(f"{source}: two columns are named {name!r}. Remove or rename one.")
-        if column_key(name) in keys.wanted:
+        if column_key(name) if keys.wanted is None else column_key(name) in keys.wanted:
             positions[column_key(name)] = position
         elif keys.whole:
             positions[f"_{position}"] = position
@@ -241,7 +260,7 @@ def _text_column(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(narrow[codes], distinct, validate=False)
 
 
-def _tidy(source: str, columns: dict[str, pd.Categorical], skipped: int) -> TextTable:
+def _tidy(source: str, columns: dict[str, pd.Categorical], names: dict[str, str], skipped: int) -> TextTable:
     frame = pd.DataFrame(columns, copy=False)
     empty = np.arange(len(frame))
     for column in columns.values():
@@ -253,4 +272,6 @@ def _tidy(source: str, columns: dict[str, pd.Categorical], skipped: int) -> Text
     rows_read = len(frame) + skipped
     if len(empty) + len(header):
         frame = frame.drop(np.r_[empty, header]).reset_index(drop=True)
-    return TextTable(source, frame, rows_read, len(empty) + skipped, len(header))
+    return TextTable(
+        source, frame, {key: name.strip() for key, name in names.items()}, rows_read, len(empty) + skipped, len(header)
+    )

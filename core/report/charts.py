@@ -12,11 +12,14 @@ STYLES = 5
 
 @dataclass(frozen=True)
 class Axis:
+    """Of its `categories`, `every` so many are labelled."""
+
     label: str = ""
     percent: bool = True
     log: bool = False
     limits: tuple[float | None, float | None] = (None, None)
     categories: Sequence[str] = ()
+    every: int = 1
 
 
 @dataclass(frozen=True)

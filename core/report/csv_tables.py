@@ -2,19 +2,36 @@
 
 import csv
 import io
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
 
 from core.report.charts import Chart, Figure
-from core.report.document import Number, Table
+from core.report.document import Document, Excerpt, Number, Table
 from core.report.estimates import Estimate
 
 _ESTIMATE_FIELDS = ("low", "high", "count", "n", "status")
 
+Records = Sequence[Mapping[str, object]]
 
-def table_records(table: Table) -> list[dict[str, object]]:
+
+def exhibit_records(document: Document) -> dict[str, Records]:
+    """By the name of each CSV. NaN is an empty cell."""
+    records: dict[str, Iterable[Mapping[str, object]]] = {}
+    for block in document.blocks():
+        if isinstance(block, Excerpt):
+            records["figure_" * bool(block.svg) + block.name] = block.records
+        elif isinstance(block, Figure):
+            records[f"figure_{block.name}"] = _figure_records(block)
+        elif isinstance(block, Table) and block.rows:
+            records[block.name] = _table_records(block)
+    return {name: [{key: _plain(cell) for key, cell in row.items()} for row in own] for name, own in records.items()}
+
+
+def _table_records(table: Table) -> list[dict[str, object]]:
     headings = [column if isinstance(column, str) else column.heading for column in table.columns]
     records = []
     for row in table.rows:
@@ -27,17 +44,9 @@ def table_records(table: Table) -> list[dict[str, object]]:
     return records
 
 
-def used_columns(records: Sequence[Mapping[str, object]]) -> list[str]:
+def used_columns(records: Records) -> list[str]:
     every = dict.fromkeys(name for record in records for name in record)
     return [name for name in every if any(record.get(name) is not None for record in records)]
-
-
-def table_csv(table: Table, simulated: bool) -> bytes:
-    return _write(table_records(table), simulated)
-
-
-def figure_csv(figure: Figure, simulated: bool) -> bytes:
-    return _write(list(_figure_records(figure)), simulated)
 
 
 def rows_csv(rows: pd.DataFrame, simulated: bool) -> bytes:
@@ -64,7 +73,7 @@ def _figure_records(figure: Figure) -> Iterator[dict[str, object]]:
                 yield {"panel": panel.title, "series": region.label, "x": x, "y": y}
 
 
-def _write(records: Sequence[Mapping[str, object]], simulated: bool) -> bytes:
+def records_csv(records: Records, simulated: bool) -> bytes:
     cleaned = [{name: _inert(cell) for name, cell in record.items()} for record in records]
     names = used_columns(cleaned)
     mark = {"simulated": "true"} if simulated else {}
@@ -73,6 +82,11 @@ def _write(records: Sequence[Mapping[str, object]], simulated: bool) -> bytes:
     writer.writerow({name: _inert(name) for name in writer.fieldnames})
     writer.writerows(record | mark for record in cleaned)
     return text.getvalue().encode()
+
+
+def _plain(cell: object) -> object:
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
 def _inert(cell: object) -> object:

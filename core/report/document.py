@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from core.report.charts import Figure
 from core.report.estimates import Estimate
@@ -56,7 +57,17 @@ class Table:
     rows: Sequence[Row]
 
 
-Block = Paragraph | Caveat | Finding | Table | Figure
+@dataclass(frozen=True)
+class Excerpt:
+    """Another report's table or figure, as it was `laid` out there, with its numbers and for a figure its drawing."""
+
+    name: str
+    laid: Mapping[str, Any]
+    records: Sequence[Mapping[str, object]]
+    svg: bytes = b""
+
+
+Block = Paragraph | Caveat | Finding | Table | Figure | Excerpt
 
 
 @dataclass(frozen=True)

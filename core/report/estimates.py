@@ -19,13 +19,14 @@ class Cell:
     """Stops whose number is published: `rows`, and the `hits` among them if that number is too.
 
     Both hold row numbers of the stop table. Cells of one `table` have the same rows or none in common. An
-    `exempt` cell is not defined by who or where.
+    `exempt` cell is not defined by who or where. A `deferred` one gives way to all that are not.
     """
 
     table: Hashable
     rows: Ints
     hits: Ints | None = None
     exempt: bool = False
+    deferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,14 @@ class Estimate:
 
 
 class Estimates:
-    """Estimates in the order they were made, unique by `id` and `by`."""
+    """Estimates in the order they were made, unique by `id` and `by`.
+
+    `unplaced` cells are published nowhere. They hold the stops that a table leaves out for want of a value, whose
+    number says nothing of anyone.
+    """
 
     def __init__(self, estimates: Iterable[Estimate] = ()) -> None:
+        self.unplaced: list[Cell] = []
         self._by_key = {_key(estimate.id, estimate.by): estimate for estimate in estimates}
 
     def __iter__(self) -> Iterator[Estimate]:
@@ -117,6 +123,10 @@ class Estimates:
             if name in by:
                 parts.setdefault(by.pop(name), []).append(replace(estimate, by=by))
         return {level: Estimates(part) for level, part in parts.items()}
+
+    @classmethod
+    def from_json(cls, text: bytes) -> "Estimates":
+        return cls(Estimate(**entry) for entry in json.loads(text)["estimates"])
 
     def to_json(self, study: str, simulated: bool) -> bytes:
         head = json.dumps({"format": FORMAT, "study": study, "simulated": simulated})[:-1]

@@ -1,25 +1,24 @@
 """Every table as a sheet of numbers. Text is always written as text, so nothing becomes a formula or a link."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import xlsxwriter
 
-from core.report.csv_tables import table_records, used_columns
-from core.report.document import Table
+from core.report.csv_tables import Records, used_columns
 from core.report.layout import Layout, exhibits
 
 
-def tables_xlsx(layout: Layout, tables: Sequence[Table]) -> bytes:
+def tables_xlsx(layout: Layout, tables: Mapping[str, Records]) -> bytes:
     """A sheet is named for its exhibit, such as Table 3."""
     laid, notice = exhibits(layout, "table"), [[layout["notice"]]] * bool(layout["notice"])
     with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
         bold = book.add_format({"bold": True, "text_wrap": True})
         listed = ([block["label"], block["name"], block["caption"]] for block in laid)
         _sheet(book.add_worksheet("Contents"), [*notice, [layout["title"]]], ["Sheet", "Name", "Caption"], listed, bold)
-        for block, table in zip(laid, tables, strict=True):
-            names = used_columns(records := table_records(table))
+        for block in laid:
+            names = used_columns(records := tables[block["name"]])
             rows = ([record.get(name) for name in names] for record in records)
             _sheet(book.add_worksheet(block["label"]), [*notice, [block["caption"]]], names, rows, bold)
     return file.getvalue()
@@ -32,7 +31,7 @@ def _sheet(
         for column, cell in enumerate(row):
             if isinstance(cell, str):
                 sheet.write_string(number, column, cell, bold if number == len(above) else None)
-            elif cell is not None and cell == cell:
+            elif cell is not None:
                 sheet.write_number(number, column, cell)
     sheet.set_column(0, 0, 34)
     sheet.set_column(1, max(1, len(headings) - 1), 16)

@@ -18,7 +18,7 @@ _IMPERSONAL = frozenset({"year", "predicted"})
 class Group:
     """Rows `at` these positions of a frame whose index is the stop table's, with columns `hit` and `cluster`.
 
-    A `personal` group is protected however it is split.
+    A `personal` group is protected however it is split. Parts of the `deferred` races give way to all other cells.
     """
 
     frame: pd.DataFrame
@@ -26,6 +26,7 @@ class Group:
     table: tuple[str, ...]
     by: dict[str, str] = field(default_factory=dict)
     personal: bool = False
+    deferred: frozenset[str] = frozenset()
     _cells: dict[bool, Cell] = field(default_factory=dict)
     _splits: dict[tuple[str, ...], list["Group"]] = field(default_factory=dict)
 
@@ -41,7 +42,7 @@ class Group:
 
     def where(self, name: str, chosen: Bools) -> "Group":
         """The rows that a score picks. `chosen` covers the whole frame."""
-        return Group(self.frame, self.at[chosen[self.at]], (*self.table, name), self.by, self.personal)
+        return Group(self.frame, self.at[chosen[self.at]], (*self.table, name), self.by, self.personal, self.deferred)
 
     def split(self, *columns: str) -> list["Group"]:
         """One group for each combination of levels that occurs. The columns are categorical and complete."""
@@ -54,7 +55,7 @@ class Group:
     def only(self, **levels: str) -> "Group":
         """One part of `split`, which may be empty."""
         by = {**self.by, **levels}
-        nothing = Group(self.frame, self.at[:0], (*self.table, *levels), by, self.personal)
+        nothing = Group(self.frame, self.at[:0], (*self.table, *levels), by, self.personal, self.deferred)
         return next((part for part in self.split(*levels) if part.by == by), nothing)
 
     def cell(self, *, hits: bool = False) -> Cell:
@@ -62,7 +63,9 @@ class Group:
         if hits not in self._cells:
             rows = self.frame.index.to_numpy()[self.at]
             exempt = not self.personal and _IMPERSONAL.issuperset(self.by)
-            self._cells[hits] = Cell(self.table, rows, rows[self["hit"]] if hits else None, exempt)
+            self._cells[hits] = Cell(
+                self.table, rows, rows[self["hit"]] if hits else None, exempt, self.by.get("race") in self.deferred
+            )
         return self._cells[hits]
 
     def add_hit_rate(self, estimates: Estimates, id: str, **more: object) -> None:
@@ -78,4 +81,4 @@ class Group:
         for code, positions in zip(present, np.split(self.at[order], starts)[1:], strict=True):
             levels = (str(a.categories[i]) for a, i in zip(arrays, np.unravel_index(code, shape), strict=True))
             by = self.by | dict(zip(columns, levels, strict=True))
-            yield Group(self.frame, positions, (*self.table, *columns), by, self.personal)
+            yield Group(self.frame, positions, (*self.table, *columns), by, self.personal, self.deferred)

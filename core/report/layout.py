@@ -6,7 +6,7 @@ from typing import Any
 
 from core.report import phrases
 from core.report.charts import Figure
-from core.report.document import SIMULATED_NOTICE, Block, Caveat, Column, Document, Finding, Number, Paragraph
+from core.report.document import SIMULATED_NOTICE, Block, Caveat, Column, Document, Excerpt, Finding, Number, Paragraph
 from core.report.estimates import Estimate
 
 Layout = dict[str, Any]
@@ -52,6 +52,10 @@ def _block(block: Block, numbers: Counter[str]) -> Layout | None:
             return {"kind": "text", "text": "", "caveat": block.text}
         case Finding():
             return {"kind": "text", "text": block.claim, "caveat": block.caveat}
+        case Excerpt():
+            kind = "figure" if block.svg else "table"
+            numbers[kind] += 1
+            return {**block.laid, "kind": kind, "name": block.name, "label": f"{kind.title()} {numbers[kind]}"}
         case Figure():
             kind, own = (
                 "figure",

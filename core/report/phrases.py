@@ -36,6 +36,10 @@ def decimal(number: float, places: int = 2) -> str:
     return f"{round(number, places) + 0.0:,.{places}f}".replace("-", "\N{MINUS SIGN}")
 
 
+def tenths(number: float) -> str:
+    return decimal(number, 1)
+
+
 def thousandths(number: float) -> str:
     return decimal(number, 3)
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
+from core.report.chapters import DOCUMENT, document_json
 from core.report.charts import Figure
-from core.report.csv_tables import figure_csv, table_csv
-from core.report.document import Document, Table
+from core.report.csv_tables import exhibit_records, records_csv
+from core.report.document import Document, Excerpt
 from core.report.excel import tables_xlsx
 from core.report.html import document_html
 from core.report.layout import lay_out
@@ -20,9 +21,10 @@ def render(
 ) -> dict[str, bytes]:
     """HTML, SVG and CSV are always written, and the other `formats` as asked."""
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
-    tables = [block for block in document.blocks() if isinstance(block, Table) and block.rows]
+    tables = exhibit_records(document)
     drawn = workers.map(partial(figure_svg, simulated=document.simulated), figures, "Drawing figures")
     svgs, layout = {figure.name: svg for figure, svg in zip(figures, drawn, strict=True)}, lay_out(document)
+    svgs |= {block.name: block.svg for block in document.blocks() if isinstance(block, Excerpt) and block.svg}
     makers: dict[str, Callable[[], bytes]] = {
         "report.docx": lambda: document_docx(layout, figure_pngs(svgs)),
         "report.pdf": lambda: document_pdf(layout, svgs),
@@ -35,6 +37,6 @@ def render(
         **dict(zip(wanted, made, strict=True)),
         **{f"{name}.html": document_html(lay_out(handout), {}) for name, handout in document.handouts.items()},
         **{f"figures/{name}.svg": svg for name, svg in svgs.items()},
-        **{f"tables/{table.name}.csv": table_csv(table, document.simulated) for table in tables},
-        **{f"tables/figure_{figure.name}.csv": figure_csv(figure, document.simulated) for figure in figures},
+        **{f"tables/{name}.csv": records_csv(records, document.simulated) for name, records in tables.items()},
+        DOCUMENT: document_json(layout, tables),
     }

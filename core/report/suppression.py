@@ -5,42 +5,89 @@ tables and largest cells first. A cell is held back if
 
 1. one of its counts is small;
 2. a released count, less the released cells of one table inside it, would leave a small remainder; or
-3. sums and differences of released counts, over all tables, would give a small count of another cell.
+3. sums and differences of released counts, over all tables, would give a small count of another cell, or the
+   numerator of one that was held back.
 """
+
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
 
 from core.arrays import Bools, Floats, Ints
-from core.report.estimates import Cell, Estimates
+from core.report.estimates import Cell, Estimate, Estimates
 
 _IN_SPAN = 1e-5  # of squared length, which is in stops; rounding error stays far below it
 
 
-def suppress(estimates: Estimates, min_cell: int) -> Estimates:
+def suppress(estimates: Estimates, min_cell: int, published: Iterable[Estimate] = ()) -> Estimates:
     """Counts from 1 to `min_cell` - 1 are small. Nothing is hidden when `min_cell` is 0.
 
-    Agencies share no stops, and no cell may span two, so each is dealt with apart.
+    Agencies share no stops, and no cell may span two, so each is dealt with apart. `published` are other runs'
+    estimates that will stand beside these. They may be of the same stops, so a count of ours that one of them
+    repeats is taken as known, and a figure that they hide is hidden here too.
     """
     cells: dict[str | None, dict[Cell, None]] = {}
     for estimate in estimates:
         cells.setdefault(estimate.by.get("agency"), {}).update(dict.fromkeys(estimate.cells))
-    hidden = {cell for own in cells.values() for cell in cells_to_hide(list(own), min_cell)}
+    told, withheld = _in_other_runs(estimates, list(published))
+    hidden = {
+        cell
+        for own in cells.values()
+        for cell in cells_to_hide(list(own), min_cell, estimates.unplaced, told, withheld)
+    }
     return Estimates(e.hidden() if hidden.intersection(e.cells) else e for e in estimates)
 
 
-def cells_to_hide(cells: list[Cell], min_cell: int) -> set[Cell]:
+def cells_to_hide(
+    cells: list[Cell],
+    min_cell: int,
+    unplaced: Sequence[Cell] = (),
+    told: Sequence[tuple[Cell, int]] = (),
+    withheld: Collection[Cell] = (),
+) -> set[Cell]:
+    """`told` pairs a cell with 0 if its size is known from elsewhere, or with 1 if its hits are."""
     if min_cell <= 1 or not cells:
         return set()
-    disclosure = _Disclosure(cells, min_cell)
+    disclosure = _Disclosure([*cells, *unplaced], min_cell)
     order = {kind: place for place, kind in enumerate(dict.fromkeys(map(_kind, cells)))}
+    for cell in unplaced:
+        disclosure.set_aside(cell)
     for cell in cells:
+        if cell in withheld:
+            disclosure.keep_secret(cell)
         if cell.exempt:
-            disclosure.release(cell, force=True)
+            disclosure.release(disclosure.counts_of[cell], force=True)
+    for cell, part in told:
+        disclosure.release([disclosure.counts_of[cell][part]])
     # Tables come in the order that the study made them, which is their order of importance.
-    queue = sorted((c for c in cells if not c.exempt), key=lambda c: (order[_kind(c)], -len(c.rows)))
-    hidden = {cell for cell in queue if not disclosure.release(cell)}
-    return hidden | disclosure.telling_zeros()
+    hidden = set()
+    for cell in sorted((c for c in cells if not c.exempt), key=lambda c: (c.deferred, order[_kind(c)], -len(c.rows))):
+        if cell in withheld or not disclosure.release(disclosure.counts_of[cell]):
+            disclosure.keep_secret(cell)
+            hidden.add(cell)
+    return hidden | (disclosure.telling_zeros() - set(unplaced))
+
+
+def _in_other_runs(estimates: Estimates, published: list[Estimate]) -> tuple[list[tuple[Cell, int]], set[Cell]]:
+    levels_with: dict[float | None, list[set[str]]] = {}
+    for other in published:
+        for number in (other.value, other.n, other.count):
+            levels_with.setdefault(number, []).append(set(other.by.values()))
+    secret = {(other.id, other.by.get("race")) for other in published if other.status == "suppressed" and _plain(other)}
+    told, withheld = [], set()
+    for estimate in (estimate for estimate in estimates if len(estimate.cells) == 1):
+        cell, levels = estimate.cells[0], set(estimate.by.values())
+        for part, members in enumerate([cell.rows, cell.hits]):
+            if members is not None and any(levels <= own for own in levels_with.get(len(members), ())):
+                told.append((cell, part))
+        if _plain(estimate) and (estimate.id, estimate.by.get("race")) in secret:
+            withheld.add(cell)
+    return told, withheld
+
+
+def _plain(estimate: Estimate) -> bool:
+    return set(estimate.by) <= {"agency", "race"}
 
 
 def _kind(cell: Cell) -> tuple[object, bool]:
@@ -75,16 +122,23 @@ class _Disclosure:
         self.size = self.overlap.diagonal().copy()
         self.exempt = np.array(exempt)
         self.protected = self._small(self.size) & ~self.exempt
+        self.secret = np.zeros(len(sets), bool)
         self.released = np.zeros(len(sets), bool)
         self.remainder = np.tile(self.size, (len(families), 1))
         # Gram-Schmidt on the released sets: a count is known once nothing of its set lies outside their span.
         self.basis, self.rank, self.unknown = np.zeros_like(self.overlap), 0, self.size.copy()
 
-    def release(self, cell: Cell, *, force: bool = False) -> bool:
-        counts = [count for count in self.counts_of[cell] if not self.released[count]]
-        families = self.family[counts]
-        sizes = self.size[counts, None]
-        remainder = self.remainder[families] - sizes * (self.overlap[counts] == sizes)
+    def set_aside(self, cell: Cell) -> None:
+        """Its stops no longer count in any remainder, and their number may be worked out."""
+        counts = self.counts_of[cell]
+        self.remainder[self.family[counts]], self.protected[counts] = self._remainder_without(counts), False
+
+    def keep_secret(self, cell: Cell) -> None:
+        self.secret[self.counts_of[cell][cell.hits is not None]] = True
+
+    def release(self, counts: list[int], *, force: bool = False) -> bool:
+        counts = [count for count in counts if not self.released[count]]
+        families, remainder = self.family[counts], self._remainder_without(counts)
         if not force and (
             self.protected[counts].any()
             or (self._small(remainder) & (remainder < self.remainder[families]) & self.released).any()
@@ -97,7 +151,7 @@ class _Disclosure:
                 residual = self.overlap[count] - self.basis[:rank, count] @ self.basis[:rank]
                 self.basis[rank] = residual / np.sqrt(unknown[count])
                 rank, unknown = rank + 1, unknown - self.basis[rank] ** 2
-        if not force and (self.protected & (unknown <= _IN_SPAN) & (self.unknown > _IN_SPAN)).any():
+        if not force and ((self.protected | self.secret) & (unknown <= _IN_SPAN) & (self.unknown > _IN_SPAN)).any():
             return False
         self.rank, self.unknown = rank, unknown
         self.remainder[families], self.released[counts] = remainder, True
@@ -109,6 +163,10 @@ class _Disclosure:
         inside = self.protected & (self.overlap[small_totals] == self.size).any(axis=0)
         zeros = np.isin(self.family, self.family[inside]) & (self.size == 0) & ~self.exempt
         return {cell for cell, counts in self.counts_of.items() if zeros[counts].any()}
+
+    def _remainder_without(self, counts: list[int]) -> Floats:
+        sizes = self.size[counts, None]
+        return self.remainder[self.family[counts]] - sizes * (self.overlap[counts] == sizes)
 
     def _small(self, counts: Floats) -> Bools:
         return (counts > 0) & (counts < self.min_cell)

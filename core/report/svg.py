@@ -37,7 +37,6 @@ _SETTINGS: Any = {
     "legend.framealpha": 0.85,
     "legend.edgecolor": "none",
 }
-_SCALE_BAR_KM = 10
 
 
 def figure_svg(figure: Figure, simulated: bool) -> bytes:
@@ -121,7 +120,7 @@ def _label_axis(drawn: Any, axis: Axis, limits: tuple[float, float]) -> None:
     drawn.set_label_text(axis.label)
     if axis.categories:
         slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if drawn.axis_name == "x" else {}
-        drawn.set_ticks(range(len(axis.categories)), axis.categories, **slant)
+        drawn.set_ticks(range(0, len(axis.categories), axis.every), axis.categories[:: axis.every], **slant)
         return
     if axis.log:
         decades = math.log10(limits[1] / limits[0])
@@ -146,8 +145,9 @@ def _draw_map(axes: Axes, panel: Map) -> None:
         axes.add_artist(patches.PathPatch(outline, **look))
         if region.label:
             keys.append(patches.Patch(label=region.label, **look))
-    axes.plot([east - _SCALE_BAR_KM, east], [south, south], color="black", linewidth=1.5, clip_on=False)
-    axes.annotate(f"{_SCALE_BAR_KM} km", (east, south), (0, 3), textcoords="offset points", ha="right", fontsize=8)
+    bar = 10.0 ** math.floor(math.log10((east - west) / 2))
+    axes.plot([east - bar, east], [south, south], color="black", linewidth=1.5, clip_on=False)
+    axes.annotate(f"{bar:g} km", (east, south), (0, 3), textcoords="offset points", ha="right", fontsize=8)
     # The margin on the west side keeps the key off the map.
     axes.set(xlim=(west - 0.22 * (east - west), east), ylim=(south, north), aspect="equal")
     axes.set_axis_off()

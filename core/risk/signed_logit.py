@@ -91,7 +91,7 @@ def fit_ridge_logit(x: sparse.csr_array, hits: ArrayLike, prior_variance: float)
 
 
 def ridge_logits_without_each(
-    x: sparse.csr_array, hits: Bools, prior_variance: float | Floats, units: Ints, last_unit: int
+    x: sparse.csr_array, hits: Bools, prior_variance: float | Floats, units: Ints, last_unit: int, first_unit: int = 0
 ) -> tuple[Floats, Floats]:
     """The intercept and slopes from all rows, and a row of them for each unit left out, by one Newton step.
 
@@ -101,12 +101,18 @@ def ridge_logits_without_each(
     x, hits, ends = with_intercept(x[order]), hits[order], np.searchsorted(units[order], np.arange(last_unit + 2))
     fit = fit_ridge(x, hits, prior_variance)
     p, without = expit(x @ fit.coefficients), np.tile(fit.coefficients, (last_unit + 1, 1))
-    for unit in np.flatnonzero(np.diff(ends)):
+    for unit in first_unit + np.flatnonzero(np.diff(ends[first_unit:])):
         rows = slice(ends[unit], ends[unit + 1])
         own = x[rows]
         root = cholesky(fit.information - _gram(own, p[rows] * (1 - p[rows])))
         without[unit] -= cho_solve((root, False), own.T @ (hits[rows] - p[rows]))
     return fit.coefficients, without
+
+
+def own_log_odds(x: sparse.csr_array, coefficients: Floats, units: Ints) -> Floats:
+    """Each row's log odds, by the row of `coefficients` for its unit."""
+    row = np.repeat(np.arange(len(units), dtype=np.int32), np.diff(x.indptr))
+    return coefficients[units, 0] + np.bincount(row, x.data * coefficients[units[row], x.indices + 1], len(units))
 
 
 def with_intercept(x: sparse.csr_array) -> sparse.csr_array:

@@ -54,7 +54,7 @@ def options_command(
         if name == argument:
             default = inspect.Parameter.empty if field.is_required() else None
             parameters.append(parameter(name, field.annotation, default, typer.Argument(help=field.description)))
-        elif name != "files":
+        elif name not in ("files", "mapping"):
             declared = typer.Option(f"--{name.replace('_', '-')}", help=field.description)
             parameters.append(parameter(name, field.annotation, field.default, declared))
     about_config = "A TOML file of these options. The command line overrides it."

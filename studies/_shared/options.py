@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from core.column_map import ColumnMap
 from core.errors import InputError
 
 
@@ -23,9 +24,10 @@ class BaseOptions(BaseModel):
             faults = []
             for fault in error.errors():
                 name = str(fault["loc"][0]) if fault["loc"] else ""
+                name = ".".join(map(str, fault["loc"])) if name == "mapping" else name
                 where = f"--{name.replace('_', '-')}: " if name in given else f"{config}, {name}: " if name else ""
                 unknown = f"there is no such option. Choose from {', '.join(cls.model_fields)}"
-                cause = unknown if fault["type"] == "extra_forbidden" else fault["msg"]
+                cause = unknown if fault["type"] == "extra_forbidden" and "." not in name else fault["msg"]
                 faults.append(f"{where}{cause.removeprefix('Value error, ')}.")
             raise InputError("\n".join(faults)) from error
 
@@ -56,6 +58,7 @@ class CommonOptions(BaseOptions):
     title: str | None = Field(None, description="The report's title.")
     cover: list[str] = Field([], description="A line of its title page, such as the case. Repeat it for each.")
     formats: str = Field("pdf,docx,xlsx", description="What to write besides HTML, with commas; or none.")
+    mapping: ColumnMap | None = Field(None, description="Only in a config: what the table's columns and values mean.")
 
     @field_validator("formats", mode="before")
     @classmethod

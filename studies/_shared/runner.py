@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,8 @@ from studies._shared.options import CommonOptions, split
 class Analysis:
     """What a study's `analyse(options, workers)` returns. `compose` gets the estimates after suppression.
 
-    `files` join the output. The `spent` ones are deleted once it is safely written.
+    `files` join the output. The `spent` ones are deleted once it is safely written. `chapters` are the estimates
+    of each finished run that the report includes.
     """
 
     estimates: Estimates
@@ -38,6 +40,7 @@ class Analysis:
     resolved_options: Mapping[str, Any]
     files: Mapping[str, bytes] = field(default_factory=dict)
     spent: Sequence[Path] = ()
+    chapters: Sequence[Estimates] = ()
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,10 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
     analyse = import_module(f"studies.{study}.analysis").analyse
     with threadpool_limits(1):
         analysis: Analysis = analyse(options, workers)
-        estimates = suppress(analysis.estimates, options.min_cell)
+        estimates = suppress(analysis.estimates, options.min_cell, chain(*analysis.chapters))
     document = analysis.compose(estimates)
+    for number, included in enumerate(analysis.chapters, 1):
+        estimates.include(included, chapter=str(number))
     document = replace(document, title=options.title or document.title, cover=options.cover)
     files = render(document, workers, split(options.formats)) | {
         "results.json": estimates.to_json(study, document.simulated),

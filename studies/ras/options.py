@@ -45,14 +45,15 @@ class Columns(Tour):
 
     @model_validator(mode="after")
     def _text_is_named(self) -> Self:
-        if self.files and not self.text:
+        if self.files and "text" not in self.named():
             raise ValueError("Name the column of narratives with --text")
         if not self.files and (self.named() or self.task == "frisk"):
             raise ValueError("Columns or a task were given, but no file. Name the table")
         return self
 
     def named(self) -> dict[str, str]:
-        return {role: name for role in _ROLES if (name := getattr(self, role, None))}
+        mapped = {"text": self.mapping.columns["text"]} if self.mapping and "text" in self.mapping.columns else {}
+        return mapped | {role: name for role in _ROLES if (name := getattr(self, role, None))}
 
 
 class Labelled(Columns):

@@ -25,7 +25,9 @@ def load_narratives(work: Work, options: Columns, further: Sequence[str] = ()) -
     """For the task of frisks, only those who were frisked."""
     if options.files:
         paths = expand(options.files)
-        narratives = read_narratives(paths, options.named(), further, details=getattr(options, "as_published", False))
+        narratives = read_narratives(
+            paths, options.named(), further, details=getattr(options, "as_published", False), mapping=options.mapping
+        )
         work.inputs += describe_stop_files(paths, work.workers)
     else:
         work.workers.progress("No files were given, so this run uses simulated narratives.", 0, 0)

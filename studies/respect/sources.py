@@ -52,7 +52,7 @@ def _other_inputs(options: Options) -> list[tuple[Path, str]]:
 
 
 def _read(options: Options) -> Sources:
-    columns = Columns({role.lower(): name for role, name in pairs(options.columns).items()})
+    columns = Columns({role.lower(): name for role, name in pairs(options.columns).items()}, options.mapping)
     stops, ledger, simulated = read_stops(options.stops, columns) if options.stops else (None, None, False)
     speech = None
     if options.files:

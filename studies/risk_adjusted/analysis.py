@@ -64,6 +64,7 @@ def _analyse_largest(
                 residents.get(name, {}),
                 design,
                 child_seed(options.seed, name),
+                alone=len(rows) == 1,
             )
             for name in names
         ]

@@ -67,7 +67,7 @@ def _read(paths: Sequence[Path], options: Options, workers: Workers) -> SearchRe
         return read_named(
             paths, NamedColumns(options.group, options.decision, options.outcome, covariates, categories, bases, *roles)
         )
-    records = read_searches(paths, workers)
+    records = read_searches(paths, workers, options.mapping)
     return _frisks(records) if isinstance(records, StopRecords) else records
 
 

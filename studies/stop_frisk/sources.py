@@ -10,15 +10,17 @@ import pandas as pd
 import platformdirs
 
 from core.arrays import Floats
-from core.errors import InputError
 from core.records import Ledger, StopRecords, read_nypd
+from core.records.as_nypd import as_stop_records
+from core.records.general import read_stops
 from core.records.nypd_downloads import check_whole_year, published_path
 from core.records.places import read_homicides, read_residents
 from core.run.download import download
 from core.run.manifest import describe_input
 from core.run.parallel import Workers
 from core.simulate import City
-from studies._shared.files import Inputs, describe_stop_files, expand
+from geo.projection import NYC
+from studies._shared.files import Inputs, describe_stop_files, expand, load_boundaries
 from studies.stop_frisk.options import Options, parse_years
 
 
@@ -41,7 +43,10 @@ def load_records(options: Options, workers: Workers) -> tuple[StopRecords, Input
             return read_nypd(city.write(Path(scratch)), workers), []
     addresses = _download_years(options, workers)
     paths = [*expand(options.files), *addresses]
-    records = read_nypd(paths, workers)
+    if options.mapping:
+        records = as_stop_records(read_stops(paths, options.mapping, workers), paths[0].name)
+    else:
+        records = read_nypd(paths, workers)
     inputs = describe_stop_files(paths, workers)
     for entry, path in zip(inputs, paths, strict=True):
         entry |= {"address": addresses[path]} if path in addresses else {}
@@ -49,15 +54,10 @@ def load_records(options: Options, workers: Workers) -> tuple[StopRecords, Input
 
 
 def load_places(options: Options) -> tuple[Places, Inputs]:
-    places, inputs = Places(), []
+    places = Places()
+    inputs: Inputs = []
     if options.boundaries:
-        from geo.boundaries import BoundaryError, boundary_files, read_boundaries  # geopandas is slow to import
-
-        try:
-            places.boundaries = read_boundaries(options.boundaries)
-        except BoundaryError as error:
-            raise InputError(f"{options.boundaries}: {error}") from error
-        inputs += [describe_input(path, "boundaries") for path in boundary_files(options.boundaries)]
+        places.boundaries, inputs = load_boundaries(options.boundaries, NYC, numbered=True)
     if options.homicides:
         places.homicides, places.ledgers["homicides"] = read_homicides(options.homicides)
         inputs.append(describe_input(options.homicides, "homicides"))

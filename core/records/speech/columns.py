@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from core.column_map import ColumnMap
 from core.errors import InputError
 from core.records.fields import Fields
+from core.records.mapped import mapped_columns, through
 from core.records.stops import SIMULATED_COLUMN
+from core.records.table import TextTable
 
 DIMENSIONS = ("respectful", "polite", "impartial", "friendly", "formal")
 OF_UTTERANCES = {
@@ -46,20 +49,28 @@ OF_RATINGS = {
     **{dimension: (dimension,) for dimension in DIMENSIONS},
 }
 _USUAL = OF_UTTERANCES | OF_STOPS | OF_RATINGS
+_MAPPED = {"stop": "id", "search": "searched", "citation": "cited", "arrest": "arrested"} | {
+    role: role for role in ("race", "age", "sex", "officer")
+}
 
 
 @dataclass(frozen=True)
 class Columns:
-    """`given` holds the user's own name for any of them."""
+    """`given` holds the user's own name for any of them. Next in line is a `mapping` of the table of stops."""
 
     given: Mapping[str, str] = field(default_factory=dict)
+    mapping: ColumnMap | None = None
 
     def __post_init__(self) -> None:
         if unknown := set(self.given) - set(_USUAL):
             raise InputError(f"--columns: there is no column {min(unknown)!r}. Choose from {', '.join(_USUAL)}.")
 
     def wanted(self, roles: Iterable[str]) -> list[str]:
-        return [SIMULATED_COLUMN, *(name for role in roles for name in self._names(role))]
+        return [
+            SIMULATED_COLUMN,
+            *mapped_columns(self.mapping),
+            *(name for role in roles for name in self._names(role)),
+        ]
 
     def found(self, fields: Fields, roles: Iterable[str], needed: Iterable[str]) -> dict[str, str]:
         """The name of each of `roles` that the table has."""
@@ -72,7 +83,13 @@ class Columns:
         return names
 
     def _names(self, role: str) -> tuple[str, ...]:
-        return (self.given[role], *_USUAL[role]) if role in self.given else _USUAL[role]
+        mapped = (
+            [self.mapping.name(_MAPPED[role])] if self.mapping and _MAPPED.get(role) in self.mapping.columns else []
+        )
+        return (*filter(None, [self.given.get(role)]), *mapped, *_USUAL[role])
+
+    def mapped(self, table: TextTable) -> TextTable:
+        return through(self.mapping, table, [*_MAPPED.values(), "hispanic"])
 
 
 def stop_keys(names: "pd.Series | pd.Categorical") -> pd.Series:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.records.fields import NO, YES, Fields, single_table
+from core.records.fields import NO, YES, Fields, only_table
 from core.records.ledger import Ledger
 from core.records.speech.columns import OF_STOPS, Columns, stop_keys
 from core.records.stops import RACE_CODES, RACES, SEXES, SIMULATED_COLUMN
@@ -25,7 +25,8 @@ _OUTCOMES = {
 
 def read_stops(path: Path, columns: Columns) -> tuple[pd.DataFrame, Ledger, bool]:
     """The stops, the account of the rows, and whether they are simulated."""
-    fields, ledger = single_table(path, columns.wanted(OF_STOPS))
+    table = columns.mapped(only_table(path, columns.wanted(OF_STOPS)))
+    fields = Fields(table, ledger := table.open_ledger())
     stops = stop_columns(fields, columns)
     stops = ledger.exclude(stops, stops["stop"].isna(), "No stop named")
     return (

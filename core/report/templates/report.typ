@@ -64,5 +64,7 @@
 #for (number, section) in report.sections.enumerate() {
   if number == 1 { whole(outline(title: "Contents")) }
   heading(if section.title == "Methods" { "Appendix: Methods" } else { section.title })
+  // A long summary is set smaller, to keep it to a page.
+  set text(size: if number == 0 and section.blocks.map(part => part.at("text", default: "").len()).sum(default: 0) > 3000 { 9.5pt } else { 11pt })
   for part in section.blocks { (text: words, table: tabulated, figure: drawn).at(part.kind)(part) }
 }

@@ -1,24 +1,25 @@
 """Search rates, hit rates and adverse impact (table A1), and what follows each reason for a stop (figure A5)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from core.disparity.benchmarks import benchmark_ratio
 from core.disparity.rates import rate_ratio
 from core.report.estimates import Estimates
 from core.report.groups import Group
-from core.uncertainty import Interval, rate_interval
 from studies.risk_adjusted.sample import NOT_COMPARED
 
 
-def observed_rates(results: Estimates, everyone: Group) -> None:
-    """The total comes last, so that one rare group hides it and not a large group."""
+def observed_rates(results: Estimates, everyone: Group, *, total_is_known: bool) -> None:
+    """The total comes last, so that one rare group hides it and not a large group, unless the ledger shows it."""
     for group in everyone.split("race"):
         group.add_hit_rate(results, "search_rate")
     for group in searches(everyone.frame, "searches").split("race"):
         group.add_hit_rate(results, "hit_rate")
-    results.add("stops", {}, len(everyone), None, [everyone.cell()])
+    results.add("stops", {}, len(everyone), None, [replace(everyone.cell(), exempt=total_is_known)])
 
 
 def searches(stops: pd.DataFrame, name: str) -> Group:
@@ -41,10 +42,10 @@ def adverse_impact(results: Estimates, everyone: Group, reference: str, resident
             np.arange(len(rows)) >= len(group),
         )
         results.add("adverse_impact_per_stop", group.by, rate_ratio(searched, is_base, clusters), None, cells)
-        if scale := resident_ratio(residents, race, reference):
-            share = rate_interval(~is_base[searched], clusters[searched])
-            odds = [scale * end / (1 - end) if end < 1 else np.nan for end in (share.value, share.low, share.high)]
-            results.add("adverse_impact_per_resident", group.by, Interval(*odds), None, cells)
+        if resident_ratio(residents, race, reference):
+            heads = residents[race], residents[reference]
+            ratio = benchmark_ratio(~is_base[searched], clusters[searched], *heads, sampled=False)
+            results.add("adverse_impact_per_resident", group.by, ratio, None, cells)
             for name in (race, reference):
                 if results.get("residents", race=name).value is None:
                     results.add("residents", {"race": name}, residents[name])

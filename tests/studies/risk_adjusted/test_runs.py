@@ -173,14 +173,13 @@ def test_a_named_table_is_clustered_by_officer(table, tmp_path):
 NAMED = {"group": "side", "decision": "a", "outcome": "y", "reference": "south", "draws": 40, "jobs": 1}
 
 
-def test_a_rare_group_hides_the_total_and_no_large_group(table, tmp_path):
+def test_a_rare_group_cannot_be_found_from_the_ledgers_total(table, tmp_path):
     table.loc[:4, "side"] = "east"
     table.to_csv(tmp_path / "t.csv", index=False)
     run = risk_adjusted.run(files=[tmp_path / "t.csv"], out=tmp_path / "out", covariates="x", **NAMED)
     results = run.estimates.split_by("agency")["All stops"]
     hidden = {e.by["race"] for e in results.select("search_rate", "race") if e.status}
-    assert (hidden, results.get("stops").status) == ({"east"}, "suppressed")
-    assert "6,000" not in run.document.subtitle
+    assert (hidden, results.get("stops").status) == ({"east", "north"}, None)
 
 
 def test_agencies_that_cannot_be_modelled_are_named(table, tmp_path):

@@ -1,0 +1,99 @@
+"""Any agency's files, to the general stop table: a row for each person, with whatever the agency records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.column_map import ROLES, ColumnMap
+from core.records import mapped_stops, nypd, open_policing
+from core.records.fields import YES, Fields
+from core.records.layouts import Kind, Recognised, recognise
+from core.records.ledger import Ledger
+from core.records.mapped import through
+from core.records.repeats import each_stop_once
+from core.records.ripa import SUSPICION_FACTORS, distinct_agencies
+from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, refuse_part_simulated
+from core.records.table import stacked
+from core.run.parallel import SERIAL, Workers
+
+_OTHER_COLUMNS = ("serial", "year", "minute", "x_km", "y_km", "shortest", "longest", "form", mapped_stops.IN_UTC)
+_DESCRIPTION = ("height", "weight", "build")  # which tell people stopped together from duplicates
+
+
+@dataclass(frozen=True)
+class AgencyRecords:
+    """`stops` has a column only for what some row records. Most are named for their roles in a column map.
+
+    `circumstances` are the further columns that say what the officer knew. `layout` names the files' own.
+    """
+
+    stops: pd.DataFrame
+    circumstances: tuple[str, ...]
+    kind: Kind
+    layout: str
+    ledger: Ledger
+    simulated: bool
+
+
+def read_stops(paths: Sequence[Path], mapping: ColumnMap | None = None, workers: Workers = SERIAL) -> AgencyRecords:
+    """NYPD's, California's and Open Policing's files need no `mapping`."""
+    return stops_of(recognise(paths, mapping, workers, details=True), mapping)
+
+
+def stops_of(files: Recognised, mapping: ColumnMap | None) -> AgencyRecords:
+    if files.kind == "nypd":
+        records = nypd.stops_of_tables(files.tables, details=True)
+        stops, ledger, simulated = nypd.in_general(records), records.ledger, records.simulated
+        circumstances = [*CIRCUMSTANCES, "radio_run", "location", "setting"]
+    else:
+        stops, ledger, simulated = _combined(files)
+        circumstances = [*SUSPICION_FACTORS, "violation", "call_for_service"] * (files.kind == "california")
+        if mapping:
+            circumstances = [*map(mapped_stops.covariate_name, dict.fromkeys(mapping.covariates + mapping.categories))]
+    stops["race"] = stops["race"].fillna("unknown")
+    # These are often left blank where the wider flag says no.
+    for narrower, wider in (("discretionary", "searched"), ("weapon_found", "found")):
+        if narrower in stops and wider in stops and stops[narrower].count():
+            stops[narrower] = stops[narrower].mask(stops[narrower].isna() & ~stops[wider].fillna(True), False)
+    if "discretionary" in stops and "searched" in stops and stops["discretionary"].count():
+        stops["discretionary"] &= stops["searched"]
+    for name in list(stops):
+        if name.startswith(mapped_stops.RESPELLED) or name == mapped_stops.IN_UTC:
+            stops[name] = stops[name].astype("boolean").to_numpy(bool, na_value=False)
+            wanted = stops[name].any()
+        else:
+            wanted = name in (*ROLES, *_OTHER_COLUMNS, *_DESCRIPTION, *circumstances) and stops[name].count()
+        if not wanted:
+            del stops[name]
+    forms = (open_policing.FORM if isinstance(own, ColumnMap) else own.FORM for own in files.layouts)
+    layout = "the agency's own layout" if mapping else " and ".join(sorted(set(forms)))
+    return AgencyRecords(stops, tuple(n for n in circumstances if n in stops), files.kind, layout, ledger, simulated)
+
+
+def _combined(files: Recognised) -> tuple[pd.DataFrame, Ledger, bool]:
+    ledger, simulated, sources = Ledger(), [], [table.source for table in files.tables]
+    parts: list[pd.DataFrame] = []
+    for table, layout in zip(files.tables, files.layouts, strict=True):
+        columns: dict[str, Any]
+        if isinstance(layout, ColumnMap):
+            fields = Fields(table := through(layout, table), own := table.open_ledger())
+            columns = mapped_stops.read(fields, table, layout)
+        else:
+            columns = layout.in_general(fields := Fields(table, own := table.open_ledger()))
+        fields.check()
+        ledger.extend(own)
+        parts.append(pd.DataFrame(columns, copy=False).assign(source=np.int16(len(parts))))
+        simulated.append(bool(fields.matches(SIMULATED_COLUMN, YES).any()))
+    refuse_part_simulated(sources, simulated)
+    stops, series = stacked(parts), np.zeros(ledger.left, np.int64)
+    stops["year"] = stops["date"].dt.year.astype(np.float32) if "date" in stops else np.float32("nan")
+    if "agency_number" in stops and stops["agency"].notna().all():
+        stops["agency"] = distinct_agencies(stops["agency"], stops.pop("agency_number"))
+    for name, size in (("agency", 1), ("year", 3000), ("person", 1000)):
+        if name in stops:
+            series = series * size + (stops[name].cat.codes if name == "agency" else stops[name].fillna(0)).astype(int)
+    return each_stop_once(stops, np.asarray(series), sources, ledger), ledger, simulated[0]

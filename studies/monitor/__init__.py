@@ -1,0 +1,15 @@
+"""A court monitor's report, from any agency's stops."""
+
+from typing import TYPE_CHECKING, Any
+
+from studies.monitor.options import Options
+
+if TYPE_CHECKING:
+    from studies._shared.runner import Run
+
+
+def run(**options: Any) -> "Run":
+    """Run the study and write its folder. Takes the command's options, with underscores for hyphens."""
+    from studies._shared.runner import run_study  # here, so that --help imports nothing heavy
+
+    return run_study("monitor", Options.resolve(None, options))

@@ -1,0 +1,51 @@
+"""The study's options."""
+
+from pathlib import Path
+from typing import Literal, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, field_validator, model_validator
+
+from studies._shared.options import CommonOptions
+
+
+class Options(CommonOptions):
+    population: Path | None = Field(None, description="Residents by group, for the whole area or by district.")
+    crime: Path | None = Field(None, description="Crimes by district or suspect's group: counts, or a row for each.")
+    jurisdiction: str | None = Field(None, description="The place to take from a benchmark that lists several.")
+    boundaries: Path | None = Field(None, description="Districts, as a shapefile, zip, GeoJSON or GeoPackage.")
+    agency: str | None = Field(None, description="Report on this agency only, where the files hold several.")
+    period: Literal["year", "half", "quarter", "month"] | None = Field(
+        None, description="What to compare over time. Default: years, or quarters within two years."
+    )
+    latitude: float | None = Field(None, ge=-66, le=66, description="For dusk, where stops have no coordinates.")
+    longitude: float | None = Field(None, ge=-180, le=180, description="The same. West is negative.")
+    time_zone: str | None = Field(None, description="Of the recorded times, such as America/Chicago. Default: local.")
+    all_vehicles: bool = Field(False, description="Every stop is of a vehicle, though no column says so.")
+    key: Path | None = Field(None, description="The key of officers' pseudonyms. Default: one in your user folder.")
+    name_officers: bool = Field(False, description="Print officers' identifiers beside their pseudonyms.")
+    include: list[Path] = Field([], description="Another study's finished run, as a chapter. Repeat it for each.")
+    simulated_stops: int = Field(30_000, ge=1, le=50_000_000, description="How many stops to simulate.")
+    simulated_disparity: float = Field(0.04, ge=0, le=0.4, description="The gap in searches planted in them.")
+
+    @field_validator("time_zone")
+    @classmethod
+    def _zone_is_known(cls, name: str | None) -> str | None:
+        try:
+            return name and ZoneInfo(name).key
+        except (ZoneInfoNotFoundError, OSError, ValueError):
+            raise ValueError(f"there is no zone {name!r}. Write it like America/Chicago") from None
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if (self.latitude is None) != (self.longitude is None):
+            raise ValueError("--latitude and --longitude go together")
+        if not self.files and (self.mapping or self.population or self.crime or self.boundaries):
+            raise ValueError("A mapping or a benchmark was given, but no stops. Name their files")
+        return self
+
+
+class Command(Options):
+    """Write a monitor's report from any agency's stops. NYPD's, California's and Open Policing's need no set-up."""
+
+    init: bool = Field(False, description="Only draft a mapping of the table's columns, to mapping.toml or --out.")

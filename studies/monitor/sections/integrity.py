@@ -1,0 +1,107 @@
+"""Whether the records can be trusted."""
+
+import numpy as np
+import pandas as pd
+
+from core.report.charts import STYLES, Axis, Chart, Figure, Series
+from core.report.document import Block, Caveat, Column, Number, Paragraph, Row, Section, Table
+from core.report.estimates import Estimates
+from core.report.phrases import label, listed, percent, whole
+from studies.monitor.measures import FIELDS
+from studies.monitor.sections.context import Context
+from studies.monitor.steps.integrity import MIN_STOPS
+
+_SHOWN_MISSING = 0.02
+
+
+def section(context: Context, results: Estimates) -> Section:
+    checks, step = context.checks, context.options.min_cell
+    rounded = f" Counts are rounded to the nearest {step}, but never to zero, and shares are made from those." * (
+        step > 1
+    )
+    remarks = [
+        (remark.check, remark.text, ", ".join(FIELDS.get(name, "every figure") for name in remark.fields) or "nothing")
+        for remark in sorted(checks.remarks, key=lambda remark: not remark.fields)
+    ]
+    missing = [
+        (
+            label(name),
+            Number(None, f"under {step}") if row["few"] else int(row["missing"]),
+            int(row["of"]),
+            Number(row["worst"], "" if np.isnan(row["worst"]) else percent(row["worst"])),
+        )
+        for name, row in checks.missing.iterrows()
+        if row["missing"]
+    ]
+    complete = checks.missing.index[checks.missing["missing"] == 0]
+    blocks: list[Block] = [
+        Paragraph(
+            "The records were checked for changes of form or coding, missing values, implausible rates, groups that "
+            "are never recorded, piles on one date or time, gaps, duplicates and stray coordinates, as far as their "
+            "columns and number allow. "
+            f"{'Any finding that rests on a doubted field says so.' if remarks else 'Nothing was found.'}"
+        ),
+        Table("integrity", f"What the checks found.{rounded}", ["Check", "Result", "Casts doubt on"], remarks),
+        Table(
+            "missing",
+            f"Missing values. A race of unknown counts as missing.{rounded}",
+            ["Field", Column("Missing"), Column("Of stops that should have it"), Column("In the worst month")],
+            missing,
+        ),
+        *([Paragraph(f"Never missing: {listed(complete)}.")] if len(complete) else []),
+        *_by_month(context, rounded),
+        *_unreported(context, results),
+        Caveat(
+            "Records can pass every check and still be false or incomplete. Only an audit against other sources shows "
+            "that."
+        ),
+    ]
+    return Section("Data integrity", blocks)
+
+
+def _by_month(context: Context, rounded: str) -> list[Block]:
+    monthly, missing = context.checks.monthly, context.checks.monthly_missing
+    if len(monthly) < 3 or monthly["Stops"].max() < MIN_STOPS:
+        return []
+    every = next(step for step in (1, 3, 6, 12, 24, 60, len(monthly)) if len(monthly) / step <= 12)
+    months = Axis(percent=False, categories=list(monthly.index), every=every)
+
+    def chart(title: str, frame: pd.DataFrame, share: bool) -> Chart:
+        lines = [
+            Series(str(name) * share, range(len(frame)), own.tolist(), style)
+            for style, (name, own) in enumerate(list(frame.items())[:STYLES])
+        ]
+        return Chart(title, months, Axis(percent=share, limits=(0, None)), lines)
+
+    rates = monthly.drop(columns=["Stops", "Discretionary searches"], errors="ignore")
+    worst = missing.max().loc[lambda share: share >= _SHOWN_MISSING].sort_values(ascending=False, kind="stable").index
+    panels = [chart("Stops", monthly[["Stops"]], False)]
+    panels += [chart(t, own, True) for t, own in (("Outcomes", rates), ("Missing", missing[worst])) if own.size]
+    return [
+        Figure(
+            "by_month",
+            f"The records by month. A gap is a share of under {MIN_STOPS} stops, or a hidden one.{rounded}",
+            panels,
+        )
+    ]
+
+
+def _unreported(context: Context, results: Estimates) -> list[Block]:
+    names = {measure.id: measure.name for measure in context.measures}
+    rows: list[Row] = [
+        (names[e.by["measure"]], label(e.by["race"]), results.get("stops", race=e.by["race"]), e)
+        for e in results.select("unreported_stops", "measure", "race")
+        if results.get("finding", of="difference", **e.by).value
+    ]
+    caption = (
+        "How many unreported stops would undo each higher rate. They would all have to be of that group, without that "
+        "outcome, and no stop of a white person could be unreported. Fewer would leave a gap too small to be "
+        "significant."
+    )
+    columns: list[Column | str] = [
+        "Outcome",
+        "Group",
+        Column("Reported stops", whole),
+        Column("Unreported stops needed", whole),
+    ]
+    return [Table("unreported_stops", caption, columns, rows)]

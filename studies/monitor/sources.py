@@ -1,0 +1,80 @@
+"""Where the stops, the benchmarks and the chapters come from."""
+
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+
+from core.errors import InputError
+from core.records import Ledger
+from core.records.benchmarks import read_benchmark
+from core.records.general import AgencyRecords, read_stops
+from core.report.chapters import Chapter, read_chapter
+from core.run.manifest import describe_input
+from core.run.parallel import Workers
+from core.simulate.patrol import MAPPING, Patrol
+from studies._shared.files import Inputs, describe_stop_files, expand
+from studies.monitor.options import Options
+
+
+@dataclass
+class Sources:
+    """`benchmarks` may have a `population` and a `crime`, each with its ledger."""
+
+    records: AgencyRecords
+    benchmarks: dict[str, tuple[pd.DataFrame, Ledger]]
+    chapters: list[Chapter] = field(default_factory=list)
+    inputs: Inputs = field(default_factory=list)
+
+
+def load_sources(options: Options, workers: Workers) -> Sources:
+    chapters = [read_chapter(folder, f"chapter{number}_") for number, folder in enumerate(options.include, 1)]
+    if options.files:
+        paths = expand(options.files)
+        sources = read_sources(options.model_copy(update={"files": paths}), workers)
+        sources.inputs += describe_stop_files(paths, workers)
+        sources.inputs += [describe_input(getattr(options, role), role) for role in sources.benchmarks]
+    else:
+        workers.progress("No files were given, so this run uses a simulated department.", 0, 0)
+        patrol = Patrol(options.simulated_stops, disparity=options.simulated_disparity, deviant_share=0.02)
+        sources = simulated_sources(replace(patrol, seed=options.seed), options, workers)
+    for folder, chapter in zip(options.include, chapters, strict=True):
+        if chapter.simulated != sources.records.simulated:
+            raise InputError(f"--include: one of {folder} and this report is simulated, and the other is not.")
+        if max(chapter.min_cell, 1) < options.min_cell:
+            raise InputError(f"--include: {folder} shows smaller cells. Run it with --min-cell {options.min_cell}.")
+        sources.inputs += [describe_input(path, "chapter") for path in chapter.files]
+    return replace(sources, chapters=chapters)
+
+
+def simulated_sources(patrol: Patrol, options: Options, workers: Workers) -> Sources:
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = patrol.write(Path(scratch))
+        given = {"files": [paths.pop("stops")], "mapping": MAPPING, **paths}
+        return read_sources(options.model_copy(update=given), workers)
+
+
+def read_sources(options: Options, workers: Workers) -> Sources:
+    district = options.mapping.columns.get("district") if options.mapping else None
+    benchmarks = {
+        role: read_benchmark(path, district, options.jurisdiction, incidents=role == "crime")
+        for role in ("population", "crime")
+        if (path := getattr(options, role))
+    }
+    return Sources(_of_one_agency(read_stops(options.files, options.mapping, workers), options.agency), benchmarks)
+
+
+def _of_one_agency(records: AgencyRecords, wanted: str | None) -> AgencyRecords:
+    """Agencies differ in their forms and their ground, so they are never pooled."""
+    stops = records.stops
+    names = stops["agency"].value_counts().loc[lambda n: n > 0].index.tolist() if "agency" in stops else []
+    if not wanted and len(names) < 2:
+        return records
+    chosen = [name for name in names if name.lower() == (wanted or "").strip().lower()]
+    if not chosen:
+        listed = f"The largest are {'; '.join(names[:20])}" if names else "They have no column of agencies"
+        raise InputError(f"Name one of the files' {len(names)} agencies with --agency. {listed}.")
+    stops = records.ledger.exclude(stops, stops["agency"] != chosen[0], "Other agencies").reset_index(drop=True)
+    stops = stops.loc[:, stops.notna().any()]
+    return replace(records, stops=stops, circumstances=tuple(name for name in records.circumstances if name in stops))

@@ -1,0 +1,1 @@
+"""The analyses. Each adds estimates, or says what it needs."""

@@ -1,0 +1,105 @@
+"""Stops against residents and against crime."""
+
+import numpy as np
+import pandas as pd
+
+from core.disparity.benchmarks import area_regression, benchmark_ratio
+from core.errors import InputError
+from core.records import Ledger
+from core.records.benchmarks import district_key
+from core.uncertainty import Interval
+from studies.monitor.measures import COMPARED, REFERENCE
+from studies.monitor.sample import Sample
+from studies.monitor.steps.outcomes import MIN_TESTED, between
+from studies.monitor.work import Work
+
+SHARE_STEP = 0.1
+MIN_RESIDENTS = 1000  # a park's few residents are no population
+_MAX_UNMATCHED = 0.05
+
+Benchmarks = dict[str, tuple[pd.DataFrame, Ledger]]
+
+
+def against_benchmarks(work: Work, benchmarks: Benchmarks) -> None:
+    tables = {name: _in_the_stops_years(work.sample, name, *own) for name, own in benchmarks.items()}
+    for name, what in (("population", "residents"), ("crime", "suspects")):
+        if name in tables and REFERENCE in tables[name]:
+            _ratios(work, name, tables[name])
+        else:
+            work.needs[f"Stops against {name}"] = f"{what} by group, in a file given to --{name}"
+    if not _regression(work, tables):
+        work.needs["Stops by district and year, given crime"] = (
+            "15 districts or more, with residents by group in --population and their crimes in --crime"
+        )
+
+
+def by_district(sample: Sample, name: str, table: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
+    """Each stop's district as the benchmark spells it, and the benchmark by district. Residents are averaged."""
+    districts = sample.stops["district"].map(district_key, "ignore").astype("category")
+    if (unmatched := districts.notna() & ~districts.isin(table["district"])).mean() > _MAX_UNMATCHED:
+        examples = ", ".join(map(repr, districts[unmatched].value_counts().index[:3]))
+        raise InputError(f"--{name}: the file has no row for districts such as {examples}. Spell them as the stops do.")
+    return districts, table.drop(columns="year", errors="ignore").groupby("district").agg(
+        "mean" if name == "population" else "sum"
+    )
+
+
+def _in_the_stops_years(sample: Sample, name: str, table: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    if "year" not in table or not sample.has("year") or (name == "population" and table["year"].nunique() == 1):
+        return table
+    table = ledger.exclude(table, ~table["year"].isin(sample.stops["year"].unique()), "Years without stops")
+    if table.empty:
+        raise InputError(f"--{name}: it has no row in the years of the stops. Give those years, or drop its dates.")
+    return table
+
+
+def _ratios(work: Work, name: str, table: pd.DataFrame) -> None:
+    if "district" in table and work.sample.has("district"):
+        by_district(work.sample, name, table)
+    years = table["year"].nunique() if "year" in table and name == "population" else 1
+    heads, everyone = table.drop(columns=["district", "year"], errors="ignore").sum() / years, work.sample.everyone
+    base = everyone.only(race=REFERENCE)
+    for race in (race for race in (*COMPARED, REFERENCE) if race in heads):
+        by, group, enough = {"benchmark": name, "race": race}, everyone.only(race=race), heads[race] >= work.least
+        work.results.add("benchmark_count", by, heads[race] if enough else np.nan)
+        if race != REFERENCE and len(group):
+            _, own, clusters = between(group, base)
+            ratio = benchmark_ratio(own, clusters, heads[race], heads[REFERENCE], sampled=name == "crime")
+            ratio, cells = (
+                ratio if enough and heads[REFERENCE] >= work.least else Interval(),
+                [group.cell(), base.cell()],
+            )
+            work.results.add("benchmark_ratio", by, ratio, None, cells)
+            if min(len(group), len(base)) >= MIN_TESTED:
+                logged = Interval(*np.log([ratio.value, ratio.low, ratio.high]))
+                degrees = work.sample.degrees(np.r_[group.at, base.at])
+                work.test("benchmark_ratio", by, logged.p_value_with(degrees), logged.value, cells)
+
+
+def _regression(work: Work, tables: dict[str, pd.DataFrame]) -> bool:
+    """A district's stops in a year, on its residents' shares, without its crime and with it."""
+    sample, population, crime = work.sample, tables.get("population"), tables.get("crime")
+    if population is None or not {"district", "total"} <= set(population) or not sample.has("district"):
+        return False
+    districts, residents = by_district(sample, "population", population)
+    residents = residents[(residents["total"] >= MIN_RESIDENTS) & residents.index.isin(districts.unique())]
+    years = sample.stops["year"] if sample.has("year") else pd.Series(0, districts.index)
+    counts = pd.crosstab(districts, years).reindex(residents.index).stack().rename_axis(["district", "year"])
+    places = counts.index.to_frame(index=False)
+    heads = residents.loc[places["district"]].reset_index(drop=True)
+    shares = heads.filter(["black", "hispanic"]).div(SHARE_STEP * heads["total"], axis=0)
+    models = {"residents": shares}
+    if crime is not None and {"district", "total"} <= set(crime):
+        keys = ["district", *["year"] * ("year" in crime and set(places["year"]) <= set(crime["year"]))]
+        crimes = places.join(crime.groupby(keys)["total"].sum(), on=keys)["total"].fillna(0)
+        if crimes.any():
+            models["crime"] = shares.assign(crime=np.log2((crimes + 0.5) / heads["total"]))
+    fits = {}
+    for model, x in models.items() if len(places) else ():
+        numbered = (pd.factorize(places[name])[0] for name in ("district", "year"))
+        fits = area_regression(counts.to_numpy(float), heads["total"].to_numpy(float), x, *numbered)
+        for term, fit in fits.items():
+            work.results.add("area_rate_ratio", by := {"model": model, "term": term}, fit.exp())
+            if model == "crime" and term != "crime":
+                work.test("area_rate_ratio", by, fit.p_value_with(len(residents) - 1), fit.value)
+    return "crime" in models and bool(fits)

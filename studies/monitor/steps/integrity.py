@@ -1,0 +1,276 @@
+"""Whether the records can be trusted. Its counts are rounded, so that they give away no cell of another table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from core.records.mapped_stops import IN_UTC, RESPELLED
+from core.report.phrases import listed, percent, race_in_sentence
+from core.uncertainty import wilson
+from studies.monitor.measures import FIELDS, HITS, MAIN_RACES, SEARCHES, Measure
+from studies.monitor.sample import Sample, month_name
+from studies.monitor.work import Work
+
+MIN_STOPS = 50
+_MAX_MISSING = {"race": 0.1, "outcome": 0.05, "other": 0.25}
+_JUMP_ODDS, _JUMP_Z, _JUMP_MISSING = 3, 5, 0.25
+_MAX_VEHICLE_SEARCHES, _HIT_RATES = 0.2, (0.05, 0.9)
+_PILE_MULTIPLE, _PILE_STOPS, _MAX_ON_ONE_MINUTE, _MAX_ROUND_TIMES = 8, 20, 0.05, 0.3
+_MAX_DUPLICATES, _THIN_MONTH, _EXPECTED_IN_MONTH = 0.02, 0.1, 20
+_MAX_STRAY = 0.02
+_OPTIONAL = {"discretionary": "searched", "found": "searched", "weapon_found": "frisked"}
+
+
+@dataclass(frozen=True)
+class Remark:
+    """What a check found. It casts doubt on the `fields` that it names, which may be none."""
+
+    check: str
+    text: str
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Checks:
+    """`missing` has each field's share overall and in its worst month. `monthly` has the stops and each rate."""
+
+    remarks: list[Remark]
+    missing: pd.DataFrame
+    monthly: pd.DataFrame
+    monthly_missing: pd.DataFrame
+
+
+def check(work: Work) -> Checks:
+    checker = _Checker(work.sample, max(1, work.min_cell))
+    remarks = [remark for run in checker.checks for remark in run()]
+    for name, field in dict.fromkeys((remark.check, field) for remark in remarks for field in remark.fields):
+        work.results.add("doubt", {"check": name, "field": FIELDS.get(field, "rows")}, 1)
+    return Checks(remarks, *checker.tables())
+
+
+class _Checker:
+    def __init__(self, sample: Sample, step: int) -> None:
+        self.sample, self.stops, self.step = sample, sample.stops, step
+        self.dated = ~np.isnan(sample.month)
+        first = sample.month[self.dated].min(initial=np.inf)
+        self.month = (sample.month[self.dated] - first).astype(np.intp)
+        self.months = [month_name(first + number) for number in range(self.month.max(initial=-1) + 1)]
+        self.volume = self.by_month(self.dated)
+        self.gaps = {name: self._gaps(name) for name in FIELDS if sample.has(name)}
+        self.checks = (
+            *(self.forms, self.coding, self.missing, self.implausible, self.groups),
+            *(self.piles, self.times, self.coverage, self.duplicates, self.coordinates),
+        )
+
+    def rounded(self, counts: ArrayLike) -> np.ndarray:
+        """To the nearest step, but never to zero."""
+        return np.maximum(np.round(np.divide(counts, self.step)), np.greater(counts, 0)) * self.step
+
+    def about(self, count: int) -> str:
+        return (
+            f"fewer than {self.step}"
+            if count < self.step
+            else f"{'about ' * (self.step > 1)}{self.rounded(count):,.0f}"
+        )
+
+    def share(self, count: ArrayLike, size: ArrayLike) -> np.ndarray:
+        fewer = np.minimum(count, np.subtract(size, count))
+        shown = np.greater_equal(size, MIN_STOPS) & ((fewer == 0) | (fewer >= self.step))
+        return np.where(shown, self.rounded(count) / self.rounded(size).clip(1), np.nan)
+
+    def rate(self, count: int, size: int) -> str:
+        if np.isnan(share := float(self.share(count, size))):
+            return "almost none" if count < size / 2 else "almost all"
+        return f"about {share:.0%}" if share >= 0.1 else f"about {percent(share)}"
+
+    def by_month(self, chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(self.month[np.asarray(chosen)[self.dated]], minlength=len(self.months))
+
+    def spans(self, chosen: np.ndarray) -> str:
+        edges = np.flatnonzero(np.diff(np.r_[0, chosen, 0])).reshape(-1, 2).tolist()
+        runs = [self.months[a] + f" to {self.months[b - 1]}" * (b - a > 1) for a, b in edges]
+        return listed(runs[:6] + ["later months"] * (len(runs) > 6))
+
+    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+        def monthly(chosen: np.ndarray, among: np.ndarray) -> np.ndarray:
+            return self.share(self.by_month(chosen), self.by_month(among))
+
+        gaps = pd.DataFrame({FIELDS[name]: monthly(*own) for name, own in self.gaps.items()}, self.months)
+        overall = {FIELDS[name]: [self.rounded(part.sum()) for part in own] for name, own in self.gaps.items()}
+        rates = {measure.name: monthly(*self.sample.flag(measure)[::2]) for measure in self.sample.outcomes}
+        missing = pd.DataFrame(overall, ["missing", "of"]).T.assign(
+            worst=gaps.max().where(gaps.max() > 0), few=[own[0].sum() < self.step for own in self.gaps.values()]
+        )
+        return missing, pd.DataFrame({"Stops": self.rounded(self.volume), **rates}, self.months), gaps
+
+    def forms(self) -> Iterator[Remark]:
+        if self.sample.has("form") and len(starts := self.stops.groupby("form", observed=True)["year"].min()) > 1:
+            form, year = starts.idxmax(), starts.max()
+            yield Remark(
+                "Change of form",
+                f"The form changed in {year}, to {form}. Its boxes differ from the earlier one's, so a change across "
+                f"{year} may be one of recording, and figures for all years mix the two.",
+            )
+
+    def coding(self) -> Iterator[Remark]:
+        """A flag whose rate or spelling changes from one month to the next, other than with the form."""
+        for measure in self.sample.measures:
+            hits, size = (self.by_month(part) for part in self.sample.flag(measure)[::2])
+            used = np.flatnonzero(size >= MIN_STOPS)
+            yes, no = hits[used] + 0.5, size[used] - hits[used] + 0.5
+            jump, variance = np.abs(np.diff(np.log(yes / no))), 1 / yes + 1 / no
+            sharp = (jump > np.log(_JUMP_ODDS)) & (jump > _JUMP_Z * np.sqrt(variance[1:] + variance[:-1]))
+            if (sharp := sharp & self._same_form(used)).any():
+                before, after = used[(largest := np.argmax(jump * sharp)) : largest + 2]
+                yield Remark(
+                    "Coding break",
+                    f"{measure.name} went from {self.rate(hits[before], size[before])} in {self.months[before]} to "
+                    f"{self.rate(hits[after], size[after])} in {self.months[after]}"
+                    + f", one of {sharp.sum()} such jumps" * int(sharp.sum() > 1)
+                    + ". Practice seldom changes so fast, and coding does.",
+                    (measure.flag,),
+                )
+        respelled: dict[str, list[str]] = {}
+        for name in (name for name in FIELDS if self.sample.has(name, RESPELLED + name)):
+            ticks = self.stops[name].to_numpy(bool, na_value=False)
+            if (most := self.by_month(self.stops[RESPELLED + name] & ticks) > self.by_month(ticks) / 2).any():
+                respelled.setdefault(self.spans(most), []).append(FIELDS[name])
+        for months, names in respelled.items():
+            yield Remark(
+                "Change of spelling", f"In {months}, yes is written another way for {listed(names)}. Both were read."
+            )
+
+    def missing(self) -> Iterator[Remark]:
+        outcomes = {measure.flag for measure in self.sample.measures}
+        for name, (absent, among) in self.gaps.items():
+            limit = _MAX_MISSING["race" if name == "race" else "outcome" if name in outcomes else "other"]
+            lost, size = self.by_month(absent), self.by_month(among)
+            worse = (size >= MIN_STOPS) & (lost / size.clip(1) > _JUMP_MISSING + _lowest(lost, size))
+            if worse.any() or absent.sum() > max(2, limit * among.sum()):
+                when = f", and far more often in {self.spans(worse)} than in other months" if worse.any() else ""
+                yield Remark(
+                    "Missing values",
+                    f"The {FIELDS[name]} is missing in {self.about(absent.sum())} of the {self.about(among.sum())} "
+                    f"stops that should record it{when}.",
+                    (name,),
+                )
+
+    def implausible(self) -> Iterator[Remark]:
+        for measure in self.sample.measures:
+            hits, _, known = self.sample.flag(measure)
+            if measure == SEARCHES and self.sample.has("stop_type"):
+                driving = known & (self.stops["stop_type"] == "vehicle").to_numpy()
+                if (
+                    driving.sum() >= MIN_STOPS
+                    and wilson(hits[driving].mean(), driving.sum()).low > _MAX_VEHICLE_SEARCHES
+                ):
+                    yield self._unlikely(
+                        measure,
+                        hits & driving,
+                        driving,
+                        "of vehicle stops had a search",
+                        "most agencies report under 10%",
+                    )
+            if known.sum() < 2 * MIN_STOPS:
+                continue
+            rate = wilson(hits.sum() / known.sum(), known.sum())
+            if measure == HITS[SEARCHES] and (rate.high < _HIT_RATES[0] or rate.low > _HIT_RATES[1]):
+                yield self._unlikely(
+                    measure, hits, known, "of searches found something", "most agencies report 10% to 50%"
+                )
+            elif rate.value in (0, 1):
+                text = (
+                    f"The {FIELDS[measure.flag]} field says {'yes' if rate.value else 'no'} wherever it is filled in."
+                )
+                yield Remark("Implausible rate", text, (measure.flag,))
+
+    def groups(self) -> Iterator[Remark]:
+        for race in MAIN_RACES if len(self.stops) >= 2 * MIN_STOPS else ():
+            own, people = (self.stops["race"] == race).to_numpy(), f"{race_in_sentence(race)} people"
+            counts = self.by_month(own)
+            usual = counts.sum() / max(1, self.volume[counts > 0].sum())
+            if not own.any():
+                text = f"No stop is of {people}. They may be recorded under another race, and counted with it."
+                yield Remark("Group never recorded", text, ("race",))
+            elif (absent := (counts == 0) & (usual * self.volume >= _EXPECTED_IN_MONTH)).any():
+                yield Remark("Group never recorded", f"No stop in {self.spans(absent)} is of {people}.", ("race",))
+
+    def piles(self) -> Iterator[Remark]:
+        if self.dated.any():
+            daily = self.stops["date"].value_counts().sort_index().asfreq("D", fill_value=0)
+            piled = daily[daily > max(_PILE_STOPS, _PILE_MULTIPLE * daily.quantile(0.9, "lower"))]
+            if len(piled):
+                text = (
+                    f"{piled.idxmax():%Y-%m-%d} has {self.about(piled.max())} stops, many times a busy day's"
+                    + f", and {len(piled) - 1} more dates are like it" * (len(piled) > 1)
+                )
+                yield Remark("Pile on one date", f"{text}. Such a date is usually a placeholder.", ("date",))
+
+    def times(self) -> Iterator[Remark]:
+        if self.sample.has(IN_UTC):
+            text = "Times are marked as UTC, and were read as they stand. Convert them to local time."
+            yield Remark("Time zone", text, ("minute",))
+        minutes = self.stops["minute"].dropna().to_numpy(np.intp) if self.sample.has("minute") else []
+        if len(minutes) >= 2 * MIN_STOPS:
+            counts = np.bincount(minutes)
+            if counts.max() > max(_PILE_STOPS, _MAX_ON_ONE_MINUTE * len(minutes)):
+                clock = "{:02}:{:02}".format(*divmod(counts.argmax(), 60))
+                text = (
+                    f"The time is {clock} in {self.rate(counts.max(), len(minutes))} of stops, likely as a placeholder."
+                )
+                yield Remark("Pile on one time", text, ("minute",))
+            elif counts[::5].sum() > _MAX_ROUND_TIMES * len(minutes):
+                text = f"Of the times, {self.rate(counts[::5].sum(), len(minutes))} end in 0 or 5, where 20% would."
+                yield Remark("Rounded times", text)
+
+    def coverage(self) -> Iterator[Remark]:
+        usual = np.median(self.volume[self.volume > 0]) if self.dated.any() else 0
+        if usual >= _EXPECTED_IN_MONTH and (thin := self.volume < _THIN_MONTH * usual).any():
+            yield Remark(
+                "Gap in coverage", f"There are no stops, or under a tenth of the usual, in {self.spans(thin)}."
+            )
+
+    def duplicates(self) -> Iterator[Remark]:
+        placed = any(map(self.sample.has, ("officer", "x_km")))
+        if placed and self.sample.has("date", "minute"):
+            alike = pd.util.hash_pandas_object(self.stops.drop(columns="serial", errors="ignore"), index=False)
+            if count := int((alike.duplicated() & self.stops["minute"].notna()).sum()):
+                many = count > max(2, _MAX_DUPLICATES * len(self.stops))
+                yield Remark(
+                    "Duplicates",
+                    f"In every field read, {self.about(count)} rows match another. They may be people stopped "
+                    "together, so they were kept.",
+                    ("serial",) * many,
+                )
+
+    def coordinates(self) -> Iterator[Remark]:
+        if self.sample.ground and (count := int(self.sample.ground.stray.sum())):
+            text = f"Of the points, {self.about(count)} lie far from all the rest. They are on no map."
+            yield Remark("Stray coordinates", text, ("x_km",) * (count > _MAX_STRAY * len(self.stops)))
+
+    def _unlikely(self, measure: Measure, hits: np.ndarray, known: np.ndarray, what: str, usual: str) -> Remark:
+        rate = self.rate(hits.sum(), known.sum())
+        return Remark(
+            "Implausible rate", f"{rate.capitalize()} {what}, where {usual}.", tuple(sorted(measure.fields - {"race"}))
+        )
+
+    def _gaps(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Where a field is missing, and where it should be filled in."""
+        among = np.ones(len(self.stops), bool)
+        if name in _OPTIONAL and self.sample.has(_OPTIONAL[name]):
+            among = self.stops[_OPTIONAL[name]].to_numpy(bool, na_value=False)
+        absent = self.stops[name] == "unknown" if name == "race" else self.stops[name].isna()
+        return absent.to_numpy() & among, among
+
+    def _same_form(self, months: np.ndarray) -> np.ndarray:
+        codes = np.zeros(len(self.months))
+        if self.sample.has("form"):
+            codes[self.month] = self.stops["form"].cat.codes[self.dated]
+        return np.diff(codes[months]) == 0
+
+
+def _lowest(lost: np.ndarray, size: np.ndarray) -> float:
+    return float((lost / size.clip(1))[size >= MIN_STOPS].min(initial=1))
