@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from statsmodels.stats.multitest import multipletests
+import numpy as np
+from scipy.stats import false_discovery_control
 
 FALSE_DISCOVERY_RATE = 0.05
 FAMILY_ERROR_RATE = 0.05
@@ -10,13 +11,11 @@ FAMILY_ERROR_RATE = 0.05
 
 def q_values(p_values: Sequence[float]) -> list[float]:
     """Benjamini and Hochberg's corrected p-values, which bound the expected share of findings that are false."""
-    return _corrected(p_values, "fdr_bh")
+    return false_discovery_control(p_values).tolist() if len(p_values) else []
 
 
 def holm_p_values(p_values: Sequence[float]) -> list[float]:
     """Holm's corrected p-values, which bound the chance that any finding is false."""
-    return _corrected(p_values, "holm")
-
-
-def _corrected(p_values: Sequence[float], method: str) -> list[float]:
-    return multipletests(p_values, method=method)[1].tolist() if len(p_values) else []
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)).clip(max=1)
+    return stepped[np.argsort(order)].tolist()

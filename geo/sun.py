@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import tzfpy
@@ -13,6 +14,7 @@ def time_zone(latitude: float, longitude: float) -> str:
     return str(tzfpy.get_tz(longitude, latitude))
 
 
+@lru_cache(2**14)
 def evening(day: date, latitude: float, longitude: float, zone: str) -> tuple[float, float, float]:
     """The minutes of the day in which sunset and civil dusk fall, and the clock's minutes ahead of UTC.
 

@@ -7,6 +7,7 @@ from studies.respect import sentence
 from studies.respect.options import Options as RespectOptions
 from studies.risk_adjusted.options import Options as RiskAdjustedOptions
 from studies.stop_frisk.options import Options as StopFriskOptions
+from studies.validate.options import Options as ValidateOptions
 
 app = new_app()
 app.command("monitor")(monitor)
@@ -14,6 +15,7 @@ app.command("stop-frisk")(study_command("stop_frisk", StopFriskOptions))
 app.command("risk-adjusted")(study_command("risk_adjusted", RiskAdjustedOptions))
 app.command("respect")(study_command("respect", RespectOptions))
 app.command("respect-sentence")(sentence.command)
+app.command("validate")(study_command("validate", ValidateOptions, argument=None))
 app.add_typer(ras, name="ras")
 
 

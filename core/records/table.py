@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -65,6 +65,7 @@ class _Keys:
     remedy: str
 
 
+@lru_cache(2**12)
 def column_key(name: str) -> str:
     """A column's name without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", name.lower())

@@ -57,8 +57,10 @@ def fit_signed_logit(
         gradient = x.T @ (n * p - y) + ridge * b
         information = _gram(x, n * p * (1 - p)) + np.diag(ridge)
         root = cholesky(information)
-        target = root @ b - solve_triangular(root, gradient, trans="T")
-        step = np.maximum(lsq_linear(root, target, (floor, np.inf), "bvls", tol=1e-14).x, floor) - b
+        step = -cho_solve((root, False), gradient)
+        if (b + step < floor).any():
+            target = root @ b - solve_triangular(root, gradient, trans="T")
+            step = np.maximum(lsq_linear(root, target, (floor, np.inf), "bvls", tol=1e-14).x, floor) - b
         if -gradient @ step < 1e-8:
             return LogitFit(b + step, information, gradient, loss)
         while (next_loss := loss_at(b + step)) > loss + 1e-10 * abs(loss):
@@ -77,11 +79,16 @@ def _half_gram(ends: Ints, columns: Ints, values: Floats, weights: Floats, size:
     """x' diag(weights) x for a CSR matrix, with each pair of columns summed on one side of the diagonal only."""
     gram = np.zeros((size, size))
     for row in range(len(weights)):
-        for first in range(ends[row], ends[row + 1]):
-            weighted, column = weights[row] * values[first], np.uintp(columns[first])
-            for second in range(np.uintp(first), np.uintp(ends[row + 1])):
-                gram[column, np.uintp(columns[second])] += weighted * values[second]
+        _add_row(gram, ends, columns, values, row, weights[row])
     return gram
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _add_row(gram: Floats, ends: Ints, columns: Ints, values: Floats, row: int, weight: float) -> None:
+    for first in range(ends[row], ends[row + 1]):
+        weighted, column = weight * values[first], np.uintp(columns[first])
+        for second in range(np.uintp(first), np.uintp(ends[row + 1])):
+            gram[column, np.uintp(columns[second])] += weighted * values[second]
 
 
 def fit_ridge_logit(x: sparse.csr_array, hits: ArrayLike, prior_variance: float) -> tuple[float, Floats]:
@@ -97,22 +104,51 @@ def ridge_logits_without_each(
 
     Unlike random folds, this depends on no seed, and each fit keeps nearly all the rows.
     """
-    order = np.argsort(units, kind="stable")
-    x, hits, ends = with_intercept(x[order]), hits[order], np.searchsorted(units[order], np.arange(last_unit + 2))
+    x = with_intercept(x)
     fit = fit_ridge(x, hits, prior_variance)
-    p, without = expit(x @ fit.coefficients), np.tile(fit.coefficients, (last_unit + 1, 1))
-    for unit in first_unit + np.flatnonzero(np.diff(ends[first_unit:])):
-        rows = slice(ends[unit], ends[unit + 1])
-        own = x[rows]
-        root = cholesky(fit.information - _gram(own, p[rows] * (1 - p[rows])))
-        without[unit] -= cho_solve((root, False), own.T @ (hits[rows] - p[rows]))
-    return fit.coefficients, without
+    p, order = expit(x @ fit.coefficients), np.argsort(units.astype(np.min_scalar_type(last_unit)), kind="stable")
+    ends = np.r_[0, np.cumsum(np.bincount(units, minlength=last_unit + 1))]
+    steps = _steps_without(x.indptr, x.indices, x.data, p, hits - p, order, ends, first_unit, fit.information)
+    return fit.coefficients, fit.coefficients - steps
+
+
+@njit(cache=True, nogil=True)
+def _steps_without(
+    ends: Ints,
+    columns: Ints,
+    values: Floats,
+    p: Floats,
+    residuals: Floats,
+    order: Ints,
+    unit_ends: Ints,
+    first: int,
+    information: Floats,
+) -> Floats:
+    """For each unit, the information of the other rows solved against the unit's own gradient."""
+    steps = np.zeros((len(unit_ends) - 1, len(information)))
+    for unit in range(first, len(steps)):
+        if unit_ends[unit] < unit_ends[unit + 1]:
+            half = np.zeros(information.shape)
+            for row in order[unit_ends[unit] : unit_ends[unit + 1]]:
+                _add_row(half, ends, columns, values, row, p[row] * (1 - p[row]))
+                for entry in range(ends[row], ends[row + 1]):
+                    steps[unit, columns[entry]] += values[entry] * residuals[row]
+            steps[unit] = np.linalg.solve(information - half - half.T + np.diag(np.diag(half)), steps[unit])
+    return steps
 
 
 def own_log_odds(x: sparse.csr_array, coefficients: Floats, units: Ints) -> Floats:
     """Each row's log odds, by the row of `coefficients` for its unit."""
-    row = np.repeat(np.arange(len(units), dtype=np.int32), np.diff(x.indptr))
-    return coefficients[units, 0] + np.bincount(row, x.data * coefficients[units[row], x.indices + 1], len(units))
+    return _own_log_odds(x.indptr, x.indices, x.data, coefficients, units)
+
+
+@njit(cache=True, nogil=True)
+def _own_log_odds(ends: Ints, columns: Ints, values: Floats, coefficients: Floats, units: Ints) -> Floats:
+    log_odds = coefficients[:, 0][units]
+    for row in range(len(units)):
+        for entry in range(ends[row], ends[row + 1]):
+            log_odds[row] += values[entry] * coefficients[units[row], columns[entry] + 1]
+    return log_odds
 
 
 def with_intercept(x: sparse.csr_array) -> sparse.csr_array:

@@ -5,12 +5,14 @@ import json
 import platform
 import re
 from collections.abc import Mapping
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 MANIFEST = "manifest.json"
 FORMAT = 1
+_PACKAGES, _SOURCES = ("core", "geo", "lexicons", "studies"), (".py", ".toml", ".csv", ".html", ".typ")
 
 
 def sha256(path: Path) -> str:
@@ -24,11 +26,26 @@ def describe_input(path: Path, role: str, **details: str) -> dict[str, Any]:
     return {"role": role, **facts, **details}
 
 
+@cache
+def code_version() -> str:
+    """A hash of Plainview's own source and data, whatever its line endings."""
+    root, digest = Path(__file__).parents[2], hashlib.sha256()
+    files = (path for package in _PACKAGES for path in (root / package).rglob("*") if path.suffix in _SOURCES)
+    for name in sorted(path.relative_to(root).as_posix() for path in files):
+        digest.update(name.encode() + (root / name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+@cache
 def versions() -> dict[str, str]:
-    """Python, Plainview, and every library that Plainview requires."""
+    """Python, Plainview and its code, and every library that Plainview requires."""
     required = [line for line in metadata.requires("plainview") or [] if "extra ==" not in line]
     names = ["plainview", *(re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)]
-    return {"python": platform.python_version(), **{name: metadata.version(name) for name in names}}
+    return {
+        "python": platform.python_version(),
+        "code": code_version(),
+        **{name: metadata.version(name) for name in names},
+    }
 
 
 def manifest_json(run: Mapping[str, Any], outputs: Mapping[str, bytes]) -> bytes:

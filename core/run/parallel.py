@@ -1,12 +1,16 @@
 """The one parallel map."""
 
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
+
+from core.run.cache import Finished
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -19,32 +23,55 @@ def silent(label: str, done: int, total: int) -> None:
 
 @dataclass(frozen=True)
 class Workers:
-    """How many tasks run at once, and who hears of their progress."""
+    """How many tasks run at once, who hears of their progress, and where `finished` ones are kept."""
 
     jobs: int = 1
     progress: Progress = silent
+    finished: Finished | None = None
 
     def map(
-        self, function: Callable[[Task], Result], tasks: Sequence[Task], label: str, *, threads: bool = False
+        self,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        label: str,
+        *,
+        threads: bool = False,
+        resume: bool = False,
     ) -> list[Result]:
-        """Apply `function` to each task, in order. `threads` suits work that releases the GIL.
+        """Apply `function` to each task, in order. `threads` suits work that releases the GIL. With `resume`, a task
+        that an interrupted run finished is not done again.
 
         Every task computes on one thread. Sums are then taken in one order, so results do not depend on `jobs`.
         """
-        jobs = self.jobs if len(tasks) > 1 else 1
-        self.progress(label, 0, len(tasks))
-        results: list[Result] = []
-        with threadpool_limits(1), parallel_config("threading" if threads else "loky"):
-            calls = (delayed(partial(_on_one_thread, function))(task) for task in tasks)
-            for result in Parallel(jobs, return_as="generator", max_nbytes=None, batch_size=1)(calls):
-                results.append(result)
+        cache = self.finished if resume else None
+        keys = [cache.key(function, task) for task in tasks] if cache else []
+        results = {place: result for place, key in enumerate(keys) if cache for result in cache.load(key)}
+        waiting = [place for place in range(len(tasks)) if place not in results]
+        self.progress(label, len(results), len(tasks))
+        with one_thread(), parallel_config("threading" if threads else "loky"):
+            calls = (delayed(partial(_on_one_thread, function))(tasks[place]) for place in waiting)
+            done = Parallel(self.jobs if len(waiting) > 1 else 1, return_as="generator", max_nbytes=None, batch_size=1)
+            for place, result in zip(waiting, done(calls), strict=True):
+                results[place] = result
+                if cache:
+                    cache.keep(keys[place], result)
                 self.progress(label, len(results), len(tasks))
-        return results
+        return [results[place] for place in range(len(tasks))]
+
+
+def one_thread() -> AbstractContextManager[object]:
+    return _libraries(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _libraries(modules_imported: int) -> ThreadpoolController:
+    """Finding them is slow, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _on_one_thread(function: Callable[[Task], Result], task: Task) -> Result:
     # OpenMP's limit belongs to the calling thread, so each worker sets its own.
-    with threadpool_limits(1):
+    with one_thread():
         return function(task)
 
 

@@ -28,6 +28,7 @@ class Department:
     The chance of a discretionary search is `disparity` higher for them, and otherwise depends on `policy`:
     a line in the true risk; one threshold on the true risk, misjudged with a standard deviation of `misjudgement`;
     or nothing. Under the first, `disparity` is the true coefficient of the risk-adjusted regression.
+    `signal` scales how much the circumstances say of risk.
     """
 
     name: str = "Simulated PD"
@@ -36,6 +37,7 @@ class Department:
     policy: Literal["linear", "threshold", "random"] = "linear"
     misjudgement: float = 0.1
     seed: int = 0
+    signal: float = 1.0
 
     def people(self) -> pd.DataFrame:
         """A row for each person, with the truth in `true_risk`. One stop in twenty has a second person."""
@@ -44,7 +46,7 @@ class Department:
         race = random.choice(len(_RACE_SHARES), len(stop), p=_RACE_SHARES)
         compared = race < 2
         people, log_odds = self._circumstances(random, stop, compared)
-        risk = expit(log_odds)
+        risk = expit(log_odds + (self.signal - 1) * (log_odds - log_odds.mean()))
         carrying = random.random(len(stop)) < risk
         judged = risk + random.normal(0, self.misjudgement, len(stop))
         chance = {

@@ -11,7 +11,7 @@ from typing import Any
 
 import joblib
 import pandas as pd
-from threadpoolctl import threadpool_limits
+import platformdirs
 
 from core.errors import InputError
 from core.report.csv_tables import rows_csv
@@ -19,9 +19,11 @@ from core.report.document import Document
 from core.report.estimates import Estimates
 from core.report.render import render
 from core.report.suppression import suppress
-from core.run.manifest import MANIFEST, manifest_json
+from core.run.cache import Finished
+from core.run.manifest import MANIFEST, manifest_json, versions
 from core.run.output import check_replaceable, write_folder
-from core.run.parallel import Progress, Workers, silent
+from core.run.parallel import Progress, Workers, one_thread, silent
+from studies._shared.error_rates import with_error_rates
 from studies._shared.options import CommonOptions, split
 
 
@@ -54,12 +56,15 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
     started, clock = datetime.now(UTC), time.perf_counter()
     folder = options.folder(study)
     check_replaceable(folder)
-    workers = Workers(options.jobs or joblib.cpu_count(), progress)
+    # Each task's key adds its own data to this.
+    run_key = joblib.hash((study, options.model_dump(mode="json", exclude={"out", "jobs"}), versions()))
+    cache = getattr(options, "cache", None) or platformdirs.user_cache_path("plainview")
+    workers = Workers(options.jobs or joblib.cpu_count(), progress, finished := Finished(cache / f"run-{run_key}"))
     analyse = import_module(f"studies.{study}.analysis").analyse
-    with threadpool_limits(1):
+    with one_thread():
         analysis: Analysis = analyse(options, workers)
         estimates = suppress(analysis.estimates, options.min_cell, chain(*analysis.chapters))
-    document = analysis.compose(estimates)
+    document = with_error_rates(analysis.compose(estimates), study, estimates)
     for number, included in enumerate(analysis.chapters, 1):
         estimates.include(included, chapter=str(number))
     document = replace(document, title=options.title or document.title, cover=options.cover)
@@ -83,6 +88,7 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
         write_folder(folder, files | {MANIFEST: manifest_json(record, files)})
     except OSError as error:
         raise InputError(f"{folder} cannot be written ({error.strerror}). Choose another with --out.") from error
+    finished.clear()
     for path in analysis.spent:
         path.unlink(missing_ok=True)
     return Run(folder, estimates, document)

@@ -1,0 +1,67 @@
+"""Run the scenarios, and judge each rate against its nominal level."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from core.discoveries import FAMILY_ERROR_RATE, holm_p_values
+from core.errors import InputError
+from core.report.estimates import Estimates
+from core.run.parallel import Workers
+from core.run.seeds import child_seed
+from core.uncertainty import mean_interval, wilson
+from studies._shared.error_rates import NOMINAL
+from studies._shared.options import split
+from studies._shared.runner import Analysis
+from studies.validate.options import Options
+from studies.validate.report import compose
+from studies.validate.scenarios import SCENARIOS, Scenario
+
+_A_TASK = 20
+
+
+def analyse(options: Options, workers: Workers) -> Analysis:
+    wanted = tuple(split(options.scenarios)) or ("",)
+    if unknown := [start for start in wanted if not any(s.name.startswith(start) for s in SCENARIOS)]:
+        raise InputError(
+            f"--scenarios: none starts with {unknown[0]!r}. They are {', '.join(s.name for s in SCENARIOS)}."
+        )
+    scenarios, results = [scenario for scenario in SCENARIOS if scenario.name.startswith(wanted)], Estimates()
+    ids: dict[str, str] = {}
+    for scenario in scenarios:
+        seeds = [
+            child_seed(options.seed, scenario.name, k)
+            for k in range(max(2, round(scenario.share * options.replicates)))
+        ]
+        tasks = [(scenario.name, seeds[start : start + _A_TASK]) for start in range(0, len(seeds), _A_TASK)]
+        trials = pd.concat(workers.map(_trials, tasks, f"Simulating {scenario.name}", resume=True))
+        for (claim, id, measure), values in trials.items():
+            ids[claim] = id
+            _add_rate(results, measure, {"scenario": scenario.name, "claim": claim}, values.dropna().to_numpy())
+    _judge(results, scenarios)
+    return Analysis(results, partial(compose, scenarios, ids), pd.DataFrame(), [], {})
+
+
+def _trials(task: tuple[str, list[int]]) -> pd.DataFrame:
+    (scenario,) = (scenario for scenario in SCENARIOS if scenario.name == task[0])
+    return pd.DataFrame([scenario.trial(seed).values for seed in task[1]], dtype=float)
+
+
+def _add_rate(results: Estimates, measure: str, by: dict[str, str], values: np.ndarray) -> None:
+    if len(values) and measure not in ("width", "bias"):
+        # A mean of shares varies no more than a proportion does, so Wilson's interval serves for both.
+        results.add(measure, by, wilson(float(values.mean()), len(values)), len(values))
+    else:
+        results.add(measure, by, mean_interval(values), len(values))
+
+
+def _judge(results: Estimates, scenarios: list[Scenario]) -> None:
+    """One-sided binomial tests of every rate whose assumptions hold, corrected together by Holm's method."""
+    broken = {scenario.name: scenario.broken for scenario in scenarios}
+    rates = [e for e in results if e.id in NOMINAL and e.n and e.by["claim"] not in broken[e.by["scenario"]]]
+    errors = [round((e.n or 0) * abs((e.id == "coverage") - e.interval.value)) for e in rates]
+    p_values = [binom.sf(count - 1, e.n, FAMILY_ERROR_RATE) for count, e in zip(errors, rates, strict=True)]
+    for rate, corrected in zip(rates, holm_p_values(p_values), strict=True):
+        results.add("misses_its_level", rate.by, corrected < FAMILY_ERROR_RATE)

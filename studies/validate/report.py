@@ -1,0 +1,90 @@
+"""The suite's report. Its table `error_rates` is the one that other reports cite."""
+
+from collections.abc import Mapping, Sequence
+
+from core.report.document import Caveat, Column, Document, Finding, Paragraph, Row, Section, Table
+from core.report.estimates import Estimates
+from core.report.phrases import listed, thousandths
+from studies._shared.error_rates import HELD, MISSED, NOMINAL, UNMET
+from studies.validate.scenarios import Scenario
+
+
+def compose(scenarios: Sequence[Scenario], ids: Mapping[str, str], results: Estimates) -> Document:
+    verdicts = results.select("misses_its_level", "scenario", "claim")
+    misses = [f"{e.by['claim'].lower()} in {e.by['scenario']}" for e in verdicts if e.value]
+    finding = Finding(
+        f"Of {len(verdicts)} rates whose assumptions hold, {len(misses) or 'none'} significantly missed the nominal "
+        "level" + (f": {listed(misses)}." if misses else "."),
+        "The departments are simulated. A real one may break a method's assumptions in ways that none of them does.",
+    )
+    columns: list[Column | str] = [
+        "Scenario",
+        "Claim",
+        "Id",
+        "Measure",
+        Column("Rate", counts=False),
+        Column("Runs"),
+        Column("Power"),
+    ]
+    columns += [Column("Width", thousandths), Column("Bias", thousandths), "Level"]
+    rows = [row for scenario in scenarios for row in _rows(scenario, ids, results)]
+    about = [(scenario.name, scenario.about) for scenario in scenarios]
+    method = (
+        "Each replicate goes through the study's own reader, sample rules, estimators and rule for a finding. Coverage "
+        "is the share of intervals that hold the truth. A false alarm is a finding where nothing was planted, and the "
+        "false discovery rate is the mean share of flagged officers who are innocent. Power is the share of replicates "
+        "that find what was planted. Rates are tested against 95% or 5% by one-sided binomial tests, with Holm's "
+        "correction. Intervals show the simulation's own error."
+    )
+    return Document(
+        "Known error rates",
+        f"{len(scenarios)} scenarios.",
+        True,
+        [
+            Section("Findings", [finding]),
+            Section("Scenarios", [Table("scenarios", "What is true in each scenario.", ["Scenario", "Truth"], about)]),
+            Section(
+                "Rates",
+                [
+                    Table("error_rates", "Each claim in each scenario.", columns, rows),
+                    Caveat(f"'{UNMET}' marks a method that cannot work there by its nature."),
+                ],
+            ),
+            Section("Methods", [Paragraph(method)]),
+        ],
+    )
+
+
+def _rows(scenario: Scenario, ids: Mapping[str, str], results: Estimates) -> list[Row]:
+    rows: list[Row] = []
+    for claim in dict.fromkeys(e.by["claim"] for e in results if e.by["scenario"] == scenario.name):
+        own = {
+            name: results.get(name, scenario=scenario.name, claim=claim)
+            for name in (*NOMINAL, "power", "width", "bias", "misses_its_level")
+        }
+        measure = next((name for name in NOMINAL if own[name].n is not None), "")
+        level = (
+            ""
+            if not measure
+            else UNMET
+            if claim in scenario.broken
+            else MISSED
+            if own["misses_its_level"].value
+            else HELD
+        )
+        rate, *others = (
+            own[name] if name and own[name].value is not None else "" for name in (measure, "power", "width", "bias")
+        )
+        rows.append(
+            (
+                scenario.name,
+                claim,
+                ids[claim],
+                measure.replace("_", " "),
+                rate,
+                own[measure or "power"].n or 0,
+                *others,
+                level,
+            )
+        )
+    return rows

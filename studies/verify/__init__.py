@@ -1,0 +1,1 @@
+"""Rerun a finished run from its manifest, and compare every number."""
