@@ -8,6 +8,7 @@ from studies.respect.options import Options as RespectOptions
 from studies.risk_adjusted.options import Options as RiskAdjustedOptions
 from studies.stop_frisk.options import Options as StopFriskOptions
 from studies.validate.options import Options as ValidateOptions
+from studies.verify.command import command as verify
 
 app = new_app()
 app.command("monitor")(monitor)
@@ -16,6 +17,7 @@ app.command("risk-adjusted")(study_command("risk_adjusted", RiskAdjustedOptions)
 app.command("respect")(study_command("respect", RespectOptions))
 app.command("respect-sentence")(sentence.command)
 app.command("validate")(study_command("validate", ValidateOptions, argument=None))
+app.command("verify")(verify)
 app.add_typer(ras, name="ras")
 
 

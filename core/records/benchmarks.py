@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.records import cells
-from core.records.fields import Fields, single_table
+from core.records.fields import NO, YES, Fields, single_table
 from core.records.jurisdictions import CENSUS_GROUPS, PLACES
 from core.records.ledger import Ledger
 from core.records.nypd_common import NULLS
@@ -24,6 +24,10 @@ _COUNTS["total"] += ["residents", "population", "crimes", "count"]
 _COUNTS["asian"] += ["P2_008N"]
 _DISTRICTS = ("district", "precinct", "pct", "division", "zone", "beat", "area", "county_name")
 _DATES, _RACES = ("OCCUR_DATE", "CMPLNT_FR_DT", "date"), ("PERP_RACE", "SUSP_RACE", "suspect_race", "race")
+_ETHNICITIES = ("suspect_ethnicity", "ethnicity")
+_IS_HISPANIC = dict.fromkeys(("hispanic", "h", "latino", "hispanic or latino", *YES), 1) | dict.fromkeys(
+    ("non-hispanic", "non hispanic", "not hispanic", "not hispanic or latino", "nh", "u", "unknown", *NO), 0
+)
 
 
 def read_benchmark(
@@ -35,7 +39,15 @@ def read_benchmark(
     With `incidents`, a file without counts has a row for each crime.
     """
     districts = [*filter(None, [district]), *_DISTRICTS]
-    wanted = [*districts, *PLACES, "year", *_DATES, *_RACES, *(n for names in _COUNTS.values() for n in names)]
+    wanted = [
+        *districts,
+        *PLACES,
+        "year",
+        *_DATES,
+        *_RACES,
+        *_ETHNICITIES,
+        *(n for names in _COUNTS.values() for n in names),
+    ]
     fields, ledger = single_table(path, wanted, NULLS)
     counted = {name: column for name, names in _COUNTS.items() if fields.has(column := fields.first_of(*names))}
     table = pd.DataFrame({name: fields.parse(c, cells.people, "a whole number") for name, c in counted.items()})
@@ -54,7 +66,10 @@ def read_benchmark(
     table = _of_one_place(table, fields, ledger, place)
     if "district" in table:
         table = ledger.exclude(table, table["district"].isin(["total", "totals", "all", "citywide"]), "A row of totals")
-    table = ledger.exclude(table, table.isna().any(axis=1), "No district or year, or a count missing")
+    if not by_incident and table.isna().any(axis=None):
+        name = table.columns[table.isna().any()][0]
+        raise InputError(f"{path.name}: a row has no {counted.get(name, name)}. Fill it in, or remove that column.")
+    table = ledger.exclude(table, table.isna().any(axis=1), "No district or date")
     keys = [name for name in ("district", "year") if name in table]
     if table.empty or not (by_incident or (not table.duplicated(keys).any() if keys else len(table) == 1)):
         raise InputError(f"{path.name}: give one complete row for the whole area, or for each district and year.")
@@ -72,6 +87,8 @@ def _incidents(fields: Fields) -> pd.DataFrame:
     table = pd.DataFrame({"total": np.ones(fields.rows)})
     if fields.has(column := fields.first_of(*_RACES)):
         races = fields.parse(column, lambda text: _suspect_race(text, GROUPS), "a known race")
+        hispanic = fields.parse(fields.first_of(*_ETHNICITIES), _IS_HISPANIC.__getitem__, "Hispanic or not") == 1
+        races[hispanic] = GROUPS.index("hispanic")
         table[list(GROUPS)] = (races[:, None] == np.arange(len(GROUPS))).astype(float)
     return table
 

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 
 _EXCEL_EPOCH = date(1899, 12, 30)
-_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d:?\d\d)?$")
+_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d(?::?\d\d)?)?$")
 _MONTH_NAME_FORMATS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 

@@ -202,7 +202,9 @@ def _parse_each(
 
 
 def _days_since_epoch(text: str, day_first: bool) -> float:
-    return (cells.calendar_date(text, day_first=day_first) - _EPOCH).days
+    if not 1900 <= (day := cells.calendar_date(text, day_first=day_first)).year <= 2100:
+        raise ValueError(text)
+    return (day - _EPOCH).days
 
 
 def _as_dates(days: Floats) -> np.ndarray:

@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from core.column_map import ROLES, ColumnMap
+from core.errors import InputError
 from core.records import mapped_stops, nypd, open_policing
 from core.records.fields import YES, Fields
 from core.records.layouts import Kind, Recognised, recognise
 from core.records.ledger import Ledger
-from core.records.mapped import through
+from core.records.mapped import mapped_columns, through
 from core.records.repeats import each_stop_once
 from core.records.ripa import SUSPICION_FACTORS, distinct_agencies
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, refuse_part_simulated
-from core.records.table import stacked
+from core.records.table import column_key, stacked
 from core.run.parallel import SERIAL, Workers
 
 _OTHER_COLUMNS = ("serial", "year", "minute", "x_km", "y_km", "shortest", "longest", "form", mapped_stops.IN_UTC)
@@ -45,6 +46,9 @@ def read_stops(paths: Sequence[Path], mapping: ColumnMap | None = None, workers:
 
 
 def stops_of(files: Recognised, mapping: ColumnMap | None) -> AgencyRecords:
+    named = [name for name in mapped_columns(mapping) if mapping and name != mapping.columns.get("text")]
+    if absent := [name for name in named if not any(column_key(name) in table.columns for table in files.tables)]:
+        raise InputError(f"{files.tables[0].source}: it has no column {', '.join(absent)}. Correct the mapping.")
     if files.kind == "nypd":
         records = nypd.stops_of_tables(files.tables, details=True)
         stops, ledger, simulated = nypd.in_general(records), records.ledger, records.simulated

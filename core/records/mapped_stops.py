@@ -28,16 +28,17 @@ _OVER = re.compile(rf"(?:>=?|over|more than)\s*{_NUMBER}{_MINUTES}|{_NUMBER}{_MI
 def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]:
     """`fields` reads `table`, which has been through `mapping`."""
     further = list(dict.fromkeys([*mapping.covariates, *mapping.categories]))
-    used = [name for role, name in mapping.columns.items() if role != "text"]
-    if absent := [name for name in (*used, *further) if not fields.has(name)]:
-        raise InputError(f"{table.source}: it has no column {', '.join(absent)}. Correct the mapping.")
+    if not fields.has(mapping.columns["race"]):
+        raise InputError(f"{table.source}: it has no column {mapping.columns['race']}. Correct the mapping.")
     outcomes = {column_key(name) for role, name in mapping.columns.items() if role in (*FLAGS, "race", "duration")}
     if leaked := [name for name in further if column_key(name) in outcomes]:
         raise InputError(f"{table.source}: {leaked[0]} is the race or an outcome. Take it out of the covariates.")
     read: dict[str, Any] = {"serial": fields.identifiers(mapping.name("id"))}
     for role, column in mapping.columns.items():
         name = mapping.name(role)
-        if role in FLAGS:
+        if not fields.has(column):
+            fields.note(column, "not in this file; read as missing", np.full(fields.rows, role != "text"))
+        elif role in FLAGS:
             read[role] = fields.flag(name, {"yes"}, {"no"})
             read[RESPELLED + role] = _respelled(table.columns[column_key(column)].array, read[role])
         elif role in MEANINGS:
@@ -53,13 +54,23 @@ def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]
         elif role == "date":
             read[role] = fields.dates(name)
         elif role == "time":
-            read["minute"] = fields.number(name, 0, 1439, cells.minute_of_day)
-            read[IN_UTC] = fields.parse(name, lambda text: bool(re.search(r"(z|\+00:?00)$", text)), "a time") == 1
+            read["minute"] = _minutes_of_day(fields, name, with_date=column == mapping.columns.get("date"))
+            read[IN_UTC] = fields.parse(name, lambda text: bool(re.search(r"(z|\+00(:?00)?)$", text)), "a time") == 1
         elif role == "duration":
             read |= durations(fields, name)
-    for name in further:
+    for name in filter(fields.has, further):
         read[covariate_name(name)] = read_covariate(fields, name, name in mapping.categories)
     return read
+
+
+def _minutes_of_day(fields: Fields, name: str, *, with_date: bool) -> Floats:
+    def minute(text: str) -> float:
+        return math.nan if with_date and not re.search(r":|^\d{5}[.,]\d", text) else cells.minute_of_day(text)
+
+    minutes = fields.number(name, 0, 1439, minute)
+    if len(distinct := np.unique(minutes[~np.isnan(minutes)])) > 5 and distinct.max() <= 24:
+        raise InputError(f"{fields.source}: {name} seems to hold only hours. Write them as 14:30, or leave it out.")
+    return minutes
 
 
 def covariate_name(column: str) -> str:

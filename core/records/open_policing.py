@@ -15,6 +15,7 @@ _CHOICES = {
     "sex": ("subject_sex",),
     "age": ("subject_age",),
     "officer": ("officer_id_hash",),
+    "agency": ("department_name",),
     "district": ("precinct", "district", "division", "zone", "service_area", "sector", "county_name", "beat"),
     "latitude": ("lat",),
     "longitude": ("lng",),

@@ -45,7 +45,7 @@ _WORDS = {
     "race": {"hispanic": "hisp|latin", "black": "black|afr|blk", "white": "whi|cauc|wht", "asian": "asian|pacific"}
     | {"other": "other|native|indian|multi|middle", "unknown": "unk"},
     "stop_type": {"vehicle": "veh|traffic|car|motor", "pedestrian": "ped|foot|street|bi[ck]"},
-    "hispanic": {"no": r"^no[nt]", "yes": "^h$|hisp|latin"},
+    "hispanic": {"no": r"^no[nt]?\b|^non", "yes": "^h$|hisp|latin"},
     "discretionary": {"no": "arrest|warrant|invent|parole|probation", "yes": "consent|cause|plain|k9|canine|suspic"},
 }
 
@@ -127,9 +127,14 @@ def _guess_meanings(role: str, values: Sequence[str]) -> Iterator[tuple[str, str
     usual = usual_meanings(role) | (RACE_CODES if role == "race" else {})
     ticks_only = role in FLAGS and {usual.get(folded(text)) for text in values} == {"yes", MISSING}
     for text in values:
-        by_word = (meaning for meaning, words in _WORDS.get(role, {}).items() if re.search(words, folded(text)))
+        # "White, not Hispanic" is no evidence of Hispanic, nor "warrantless" of a warrant.
+        said = (
+            folded(text) if role == "hispanic" else re.sub(r"\bno[nt]?\W*\w+( or latin\w*)?|\w+less", "", folded(text))
+        )
+        fitting = [meaning for meaning, words in _WORDS.get(role, {}).items() if re.search(words, said)]
+        by_word = fitting[0] if len(fitting) == 1 or (role == "hispanic" and fitting) else UNDECIDED
         undecided = ticks_only and folded(text) in BLANKS
-        yield text, UNDECIDED if undecided else usual.get(folded(text)) or next(by_word, UNDECIDED)
+        yield text, UNDECIDED if undecided else usual.get(folded(text)) or by_word
 
 
 def _quoted(text: str) -> str:

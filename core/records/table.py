@@ -114,7 +114,11 @@ def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """
     if len(frames) == 1:
         return frames[0].reset_index(drop=True)
-    models = {name: frame[name].array[:0] for frame in frames for name in frame}
+    models = {
+        name: own.convert_dtypes().array[:0] if own.dtype == bool else own.array[:0]
+        for frame in frames
+        for name, own in frame[:1].items()
+    }
     frames = [
         frame.assign(**{n: models[n].take(np.full(len(frame), -1), allow_fill=True) for n in models if n not in frame})
         for frame in frames

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from core.errors import InputError
 from core.report.csv_tables import Records
@@ -25,7 +26,7 @@ class Chapter:
     title: str
     subtitle: str
     simulated: bool
-    min_cell: int
+    options: Mapping[str, Any]
     sections: list[Section]
     estimates: Estimates
     files: list[Path]
@@ -66,7 +67,7 @@ def read_chapter(folder: Path, prefix: str) -> Chapter:
         document["title"],
         document["subtitle"],
         manifest["simulated"],
-        manifest["options"]["min_cell"],
+        manifest["options"],
         [Section(section["title"], list(map(block, section["blocks"]))) for section in document["sections"]],
         Estimates.from_json(read(RESULTS)),
         files,

@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -21,10 +22,12 @@ _ONE_FIGURE_A_PAGE = """#set page(width: auto, height: auto, margin: 0pt, fill: 
 #json("data.json").map(name => image(name + ".svg")).join(pagebreak())"""
 
 
-def document_pdf(layout: Layout, svgs: Mapping[str, bytes]) -> bytes:
+def document_pdf(layout: Layout, svgs: Mapping[str, bytes], made: datetime | None) -> bytes:
     template = (resources.files("core.report") / "templates" / "report.typ").read_text(encoding="utf-8")
     with _project(template, with_text(layout, _printable), svgs) as settings:
-        return typst.compile(**settings, pdf_standards=["a-2b"], pdf_tags=False)
+        return typst.compile(
+            **settings, pdf_standards=["a-2b"], pdf_tags=False, timestamp=made and int(made.timestamp())
+        )
 
 
 def figure_pngs(svgs: Mapping[str, bytes]) -> dict[str, bytes]:

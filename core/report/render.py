@@ -1,6 +1,7 @@
 """A document as the files of an output folder."""
 
 from collections.abc import Callable, Collection
+from datetime import datetime
 from functools import partial
 
 from core.report.chapters import DOCUMENT, document_json
@@ -17,9 +18,12 @@ from core.run.parallel import SERIAL, Workers
 
 
 def render(
-    document: Document, workers: Workers = SERIAL, formats: Collection[str] = ("pdf", "docx", "xlsx")
+    document: Document,
+    workers: Workers = SERIAL,
+    formats: Collection[str] = ("pdf", "docx", "xlsx"),
+    made: datetime | None = None,
 ) -> dict[str, bytes]:
-    """HTML, SVG and CSV are always written, and the other `formats` as asked."""
+    """HTML, SVG and CSV are always written, and the other `formats` as asked. The PDF is dated `made`, or now."""
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
     tables = exhibit_records(document)
     drawn = workers.map(partial(figure_svg, simulated=document.simulated), figures, "Drawing figures")
@@ -27,14 +31,14 @@ def render(
     svgs |= {block.name: block.svg for block in document.blocks() if isinstance(block, Excerpt) and block.svg}
     makers: dict[str, Callable[[], bytes]] = {
         "report.docx": lambda: document_docx(layout, figure_pngs(svgs)),
-        "report.pdf": lambda: document_pdf(layout, svgs),
+        "report.pdf": lambda: document_pdf(layout, svgs, made),
         "tables.xlsx": lambda: tables_xlsx(layout, tables),
     }
     wanted = [name for name in makers if name.partition(".")[2] in formats]
-    made = workers.map(lambda name: makers[name](), wanted, "Writing documents", threads=True)
+    written = workers.map(lambda name: makers[name](), wanted, "Writing documents", threads=True)
     return {
         "report.html": document_html(layout, svgs),
-        **dict(zip(wanted, made, strict=True)),
+        **dict(zip(wanted, written, strict=True)),
         **{f"{name}.html": document_html(lay_out(handout), {}) for name, handout in document.handouts.items()},
         **{f"figures/{name}.svg": svg for name, svg in svgs.items()},
         **{f"tables/{name}.csv": records_csv(records, document.simulated) for name, records in tables.items()},

@@ -8,6 +8,7 @@ import requests
 
 from core.errors import InputError
 from core.run.parallel import Progress, silent
+from core.run.sealed import refuse_if_sealed
 
 MAX_BYTES = 2**31
 _CHUNK = 2**20
@@ -18,6 +19,7 @@ def download(address: str, target: Path, check: Callable[[Path], None], progress
     """Fetch `address` to `target` unless it is there. `check` raises InputError for a wrong file."""
     if target.exists():
         return target
+    refuse_if_sealed(f"the download {target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:

@@ -2,17 +2,17 @@
 
 import hashlib
 import json
+import os
 import platform
 import re
 from collections.abc import Mapping
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 MANIFEST = "manifest.json"
 FORMAT = 1
-_PACKAGES, _SOURCES = ("core", "geo", "lexicons", "studies"), (".py", ".toml", ".csv", ".html", ".typ")
+_PACKAGES, _SOURCES = ("core", "geo", "lexicons", "studies"), (".py", ".toml", ".csv", ".html", ".typ", ".jinja")
 
 
 def sha256(path: Path) -> str:
@@ -20,9 +20,18 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def weights_revision(folder: Path) -> str:
+    return "+".join(sha256(path)[:16] for path in sorted(folder.glob("*.safetensors")))
+
+
+def absolute(path: Path) -> str:
+    """A link keeps its own name, which is the one that the report shows."""
+    return os.path.abspath(path)  # noqa: PTH100
+
+
 def describe_input(path: Path, role: str, **details: str) -> dict[str, Any]:
     """One entry of the manifest's `inputs`."""
-    facts = {"path": str(path.resolve()), "bytes": path.stat().st_size, "sha256": sha256(path)}
+    facts = {"path": absolute(path), "bytes": path.stat().st_size, "sha256": sha256(path)}
     return {"role": role, **facts, **details}
 
 
@@ -39,6 +48,8 @@ def code_version() -> str:
 @cache
 def versions() -> dict[str, str]:
     """Python, Plainview and its code, and every library that Plainview requires."""
+    from importlib import metadata  # slow to import
+
     required = [line for line in metadata.requires("plainview") or [] if "extra ==" not in line]
     names = ["plainview", *(re.split(r"[^\w.-]", line, maxsplit=1)[0] for line in required)]
     return {

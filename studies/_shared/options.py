@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from core.column_map import ColumnMap
 from core.errors import InputError
+from core.run.manifest import absolute
 
 
 class BaseOptions(BaseModel):
@@ -76,6 +77,20 @@ class CommonOptions(BaseOptions):
             if path.resolve().is_relative_to(folder):
                 raise InputError(f"{path} is in the output folder, which a run replaces. Choose another with --out.")
         return folder
+
+    def as_recorded(self) -> dict[str, Any]:
+        """For the manifest, with paths that hold in any folder."""
+
+        def whole(value: Any) -> Any:
+            return (
+                list(map(whole, value))
+                if isinstance(value, list)
+                else absolute(value)
+                if isinstance(value, Path)
+                else value
+            )
+
+        return self.model_dump(mode="json") | {name: whole(own) for name, own in self if isinstance(own, Path | list)}
 
     def _default_name(self, study: str) -> str:
         return study

@@ -32,7 +32,7 @@ class Analysis:
     """What a study's `analyse(options, workers)` returns. `compose` gets the estimates after suppression.
 
     `files` join the output. The `spent` ones are deleted once it is safely written. `chapters` are the estimates
-    of each finished run that the report includes.
+    of each finished run that the report includes, and `replies` are the language models' that it relied on.
     """
 
     estimates: Estimates
@@ -43,6 +43,7 @@ class Analysis:
     files: Mapping[str, bytes] = field(default_factory=dict)
     spent: Sequence[Path] = ()
     chapters: Sequence[Estimates] = ()
+    replies: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,52 @@ class Run:
     document: Document
 
 
+@dataclass(frozen=True)
+class Computed:
+    """A run before it is written. `files` lack only the manifest."""
+
+    analysis: Analysis
+    estimates: Estimates
+    document: Document
+    files: Mapping[str, bytes]
+    workers: Workers
+
+
 def run_study(study: str, options: CommonOptions, progress: Progress = silent) -> Run:
-    started, clock = datetime.now(UTC), time.perf_counter()
+    started, clock = datetime.now(UTC).replace(microsecond=0), time.perf_counter()
     folder = options.folder(study)
     check_replaceable(folder)
+    made = compute(study, options, progress, started)
+    record = {
+        "study": study,
+        "simulated": made.document.simulated,
+        "options": options.as_recorded()
+        | {"out": str(folder), "jobs": made.workers.jobs, **made.analysis.resolved_options},
+        "seed": options.seed,
+        "inputs": list(made.analysis.inputs),
+        "started": started.isoformat(),
+        "seconds": round(time.perf_counter() - clock, 1),
+    }
+    try:
+        write_folder(folder, {**made.files, MANIFEST: manifest_json(record, made.files)})
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written ({error.strerror}). Choose another with --out.") from error
+    if made.workers.finished:
+        made.workers.finished.clear()
+    for path in made.analysis.spent:
+        path.unlink(missing_ok=True)
+    return Run(folder, made.estimates, made.document)
+
+
+def compute(
+    study: str, options: CommonOptions, progress: Progress, started: datetime, *, resumable: bool = True
+) -> Computed:
     # Each task's key adds its own data to this.
     run_key = joblib.hash((study, options.model_dump(mode="json", exclude={"out", "jobs"}), versions()))
     cache = getattr(options, "cache", None) or platformdirs.user_cache_path("plainview")
-    workers = Workers(options.jobs or joblib.cpu_count(), progress, finished := Finished(cache / f"run-{run_key}"))
+    workers = Workers(
+        options.jobs or joblib.cpu_count(), progress, Finished(cache / f"run-{run_key}") if resumable else None
+    )
     analyse = import_module(f"studies.{study}.analysis").analyse
     with one_thread():
         analysis: Analysis = analyse(options, workers)
@@ -68,27 +107,8 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
     for number, included in enumerate(analysis.chapters, 1):
         estimates.include(included, chapter=str(number))
     document = replace(document, title=options.title or document.title, cover=options.cover)
-    files = render(document, workers, split(options.formats)) | {
-        "results.json": estimates.to_json(study, document.simulated),
-        **analysis.files,
-    }
+    files = render(document, workers, split(options.formats), started)
+    files |= {"results.json": estimates.to_json(study, document.simulated), **analysis.files}
     if options.rows:
         files["rows.csv"] = rows_csv(analysis.rows, document.simulated)
-    record = {
-        "study": study,
-        "simulated": document.simulated,
-        "options": options.model_dump(mode="json")
-        | {"out": str(folder), "jobs": workers.jobs, **analysis.resolved_options},
-        "seed": options.seed,
-        "inputs": list(analysis.inputs),
-        "started": started.isoformat(timespec="seconds"),
-        "seconds": round(time.perf_counter() - clock, 1),
-    }
-    try:
-        write_folder(folder, files | {MANIFEST: manifest_json(record, files)})
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written ({error.strerror}). Choose another with --out.") from error
-    finished.clear()
-    for path in analysis.spent:
-        path.unlink(missing_ok=True)
-    return Run(folder, estimates, document)
+    return Computed(analysis, estimates, document, files, workers)

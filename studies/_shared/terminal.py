@@ -1,16 +1,20 @@
 """A run as seen from a terminal: progress on stderr, a summary on stdout."""
 
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from core.report.document import SIMULATED_NOTICE, Finding
+from core.run import parallel
 from studies._shared.options import CommonOptions
 from studies._shared.runner import run_study
 
 
-def run_in_terminal(study: str, options: CommonOptions) -> None:
+@contextmanager
+def progress_on_stderr() -> Iterator[parallel.Progress]:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     columns = (
         TextColumn("{task.description}", markup=False),
@@ -29,6 +33,11 @@ def run_in_terminal(study: str, options: CommonOptions) -> None:
                 announced.add(label)
                 console.print(label)
 
+        yield progress
+
+
+def run_in_terminal(study: str, options: CommonOptions) -> None:
+    with progress_on_stderr() as progress:
         run = run_study(study, options, progress)
     if run.document.simulated:
         print(f"{SIMULATED_NOTICE}.")

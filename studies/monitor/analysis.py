@@ -21,7 +21,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     pseudonyms, key = load_pseudonyms(options) if "officer" in sources.records.stops else (Pseudonyms(b""), [])
     work = estimate(sources, options, pseudonyms, workers)
     checks = integrity.check(work)
-    atlas, boundaries = maps.map_layers(work, sources.benchmarks, options.boundaries)
+    atlas, boundaries = maps.map_layers(work, options.boundaries)
     context = describe_run(options, sources, work, checks, atlas)
     return Analysis(
         work.results,

@@ -51,6 +51,7 @@ HITS = {
 # The columns of the stop table, as the report calls them.
 FIELDS = {
     "race": "race",
+    "hispanic": "ethnicity",
     "date": "date",
     "minute": "time",
     "sex": "sex",

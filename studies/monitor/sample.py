@@ -17,6 +17,7 @@ from studies.monitor.options import Options
 UNRECORDED = "not recorded"
 _AGES = {"under 18": 0, "18 to 24": 18, "25 to 34": 25, "35 and over": 35}
 _PERIOD_MONTHS = {"year": 12, "half": 6, "quarter": 3, "month": 1}
+_STRAY_DAYS, _STRAY_SHARE = 45, 0.002
 _MAX_LEVELS, _MIN_LEVEL_STOPS, _MAX_TIME_LEVELS = 200, 20, 48
 
 
@@ -31,6 +32,7 @@ class Sample:
     period: str
     ground: Ground | None
     cluster_name: str
+    stray_dates: int
 
     def has(self, *columns: str) -> bool:
         return all(name in self.stops for name in columns)
@@ -104,6 +106,10 @@ def prepare(records: AgencyRecords, options: Options) -> Sample:
     stops, ground = on_the_ground(records.stops.set_axis(np.arange(len(records.stops), dtype=np.int32), copy=False))
     if options.all_vehicles and "stop_type" not in stops:
         stops = stops.assign(stop_type=pd.Categorical.from_codes(np.zeros(len(stops), np.int8), ["vehicle"]))
+    stray = _stray_dates(stops["date"]) if "date" in stops else np.zeros(len(stops), bool)
+    if stray.any():
+        records.ledger.note("All files", "date", "months from all the rest; read as missing", stray)
+        stops = stops.assign(date=stops["date"].mask(stray), year=stops["year"].mask(stray))
     month = np.full(len(stops), np.nan)
     levels = stops.filter(["race", "sex", "district"])
     if "age" in stops:
@@ -121,7 +127,16 @@ def prepare(records: AgencyRecords, options: Options) -> Sample:
         levels["period"] = starts.cat.rename_categories(lambda start: period_name(start, period))
     levels = levels.apply(lambda column: _complete(column.cat.remove_unused_categories()))
     cluster_name, clusters = _clusters(stops)
-    return Sample(stops, levels.assign(cluster=clusters), records.circumstances, month, period, ground, cluster_name)
+    return Sample(
+        stops,
+        levels.assign(cluster=clusters),
+        records.circumstances,
+        month,
+        period,
+        ground,
+        cluster_name,
+        int(stray.sum()),
+    )
 
 
 def month_name(month: float) -> str:
@@ -132,6 +147,14 @@ def period_name(month: float, period: str) -> str:
     year, within = divmod(int(month), 12)
     names = {"year": f"{year}", "half": f"{year} H{within // 6 + 1}", "quarter": f"{year} Q{within // 3 + 1}"}
     return names.get(period, month_name(month))
+
+
+def _stray_dates(dates: pd.Series) -> Bools:
+    """The few at either end that a long gap parts from the rest, as a slip in the year would."""
+    daily = dates.value_counts().sort_index()
+    run = daily.groupby((daily.index.to_series().diff().dt.days > _STRAY_DAYS).cumsum()).transform("sum")
+    main = daily.index[run > _STRAY_SHARE * daily.sum()]
+    return ((dates < main.min()) | (dates > main.max())).to_numpy()
 
 
 def _weekday(number: int) -> str:

@@ -42,8 +42,10 @@ def load_sources(options: Options, workers: Workers) -> Sources:
     for folder, chapter in zip(options.include, chapters, strict=True):
         if chapter.simulated != sources.records.simulated:
             raise InputError(f"--include: one of {folder} and this report is simulated, and the other is not.")
-        if max(chapter.min_cell, 1) < options.min_cell:
+        if max(chapter.options["min_cell"], 1) < options.min_cell:
             raise InputError(f"--include: {folder} shows smaller cells. Run it with --min-cell {options.min_cell}.")
+        if chapter.options.get("name_officers") and not options.name_officers:
+            raise InputError(f"--include: {folder} names officers. Run it without --name-officers.")
         sources.inputs += [describe_input(path, "chapter") for path in chapter.files]
     return replace(sources, chapters=chapters)
 
@@ -66,15 +68,17 @@ def read_sources(options: Options, workers: Workers) -> Sources:
 
 
 def _of_one_agency(records: AgencyRecords, wanted: str | None) -> AgencyRecords:
-    """Agencies differ in their forms and their ground, so they are never pooled."""
+    """Agencies differ in their forms and their ground, so they are pooled only on request."""
     stops = records.stops
     names = stops["agency"].value_counts().loc[lambda n: n > 0].index.tolist() if "agency" in stops else []
-    if not wanted and len(names) < 2:
+    if (wanted or "").lower() == "all" or (not wanted and len(names) < 2):
         return records
     chosen = [name for name in names if name.lower() == (wanted or "").strip().lower()]
     if not chosen:
         listed = f"The largest are {'; '.join(names[:20])}" if names else "They have no column of agencies"
-        raise InputError(f"Name one of the files' {len(names)} agencies with --agency. {listed}.")
+        raise InputError(
+            f"Name one of the files' {len(names)} agencies with --agency, or pool them with --agency all. {listed}."
+        )
     stops = records.ledger.exclude(stops, stops["agency"] != chosen[0], "Other agencies").reset_index(drop=True)
     stops = stops.loc[:, stops.notna().any()]
     return replace(records, stops=stops, circumstances=tuple(name for name in records.circumstances if name in stops))

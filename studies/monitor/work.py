@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from core.discoveries import FAMILY_ERROR_RATE, holm_p_values
 from core.report.estimates import Cell, Estimates
@@ -26,13 +27,18 @@ class Test:
 
 @dataclass
 class Work:
-    """`needs` says, for each analysis that did not run, what it would take."""
+    """`needs` says, for each analysis that did not run, what it would take.
+
+    `benchmarks` are for the stops' own districts and years. `sky` says where dusk was reckoned.
+    """
 
     sample: Sample
     min_cell: int
     workers: Workers = SERIAL
     results: Estimates = field(default_factory=Estimates)
     tests: list[Test] = field(default_factory=list)
+    benchmarks: dict[str, pd.DataFrame] = field(default_factory=dict)
+    sky: str = ""
     needs: dict[str, str] = field(default_factory=dict)
 
     @property

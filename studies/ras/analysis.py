@@ -39,7 +39,14 @@ def analyse(options: Tour, workers: Workers) -> Analysis:
         case _:
             _tour(work, options)
     return Analysis(
-        work.results, partial(compose, work, options), work.rows, work.inputs, work.resolved, work.files, work.spent
+        work.results,
+        partial(compose, work, options),
+        work.rows,
+        work.inputs,
+        work.resolved,
+        work.files,
+        work.spent,
+        replies=work.replies,
     )
 
 

@@ -39,8 +39,9 @@ def llm(work: Work, module: str) -> Any:
     return import_module(f"core.ras.{module}")
 
 
-def find_base(work: Work, name: str | None, role: str) -> Any:
+def find_base(work: Work, name: str | None, option: str, role: str) -> Any:
     base = llm(work, "llama.base").Base.find(name)
+    work.resolved[option] = base.name
     _record(work, role, base.name, base.revision)
     return base
 
@@ -53,6 +54,7 @@ def _record(work: Work, role: str, name: str, revision: str) -> None:
 def untuned_llama(work: Work, options: Evaluate | Train) -> Predictor:
     four_bit = None if options.bits == "auto" else options.bits == "4"
     predictor = llm(work, "llama.classifier").untuned(options.task, options.base, four_bit, options.max_length)
+    work.resolved["base"] = predictor.card.llama.base
     _announce(work, predictor, options.precision)
     return predictor
 
@@ -111,13 +113,14 @@ def open_chat(work: Work, options: Evaluate | Topics) -> Chat:
         server = import_module("core.ras.chat.server").Server
         model = server(options.server, options.chat_model, options.max_reply_tokens or 4000, options.batch)
     else:
-        base = find_base(work, options.chat_model, "chat")
+        base = find_base(work, options.chat_model, "chat_model", "chat")
         work.tell(f"Prompts go to {base.name}, on this machine.")
         model = llm(work, "chat.local").LocalModel(base, options.max_reply_tokens or 300)
     return Chat(model, Store(cache_folder(options) / "replies.sqlite"), work.workers)
 
 
 def record_replies(work: Work, chat: Chat) -> None:
+    work.replies |= chat.used
     work.inputs.append(
         {"role": "replies", "path": str(chat.store.path), "replies": len(chat.used), "sha256": chat.digest}
     )
@@ -126,7 +129,9 @@ def record_replies(work: Work, chat: Chat) -> None:
 def embedder(work: Work, options: Topics, chat: Chat) -> Embed:
     if options.embed_on_server and not options.server:
         raise InputError("--embed-on-server needs --server.")
-    base = None if options.embed_on_server else find_base(work, options.embedding_model, "embeddings")
+    base = (
+        None if options.embed_on_server else find_base(work, options.embedding_model, "embedding_model", "embeddings")
+    )
     model: Any = chat.model
 
     def embed(texts: Sequence[str]) -> Floats:

@@ -39,6 +39,7 @@ class Work:
     files: dict[str, bytes] = field(default_factory=dict)
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
     spent: list[Path] = field(default_factory=list)
+    replies: dict[str, str] = field(default_factory=dict)
     simulated: bool = False
 
     def tell(self, note: str) -> None:

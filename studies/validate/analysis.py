@@ -8,7 +8,9 @@ from scipy.stats import binom
 
 from core.discoveries import FAMILY_ERROR_RATE, holm_p_values
 from core.errors import InputError
+from core.report.chapters import read_chapter
 from core.report.estimates import Estimates
+from core.run.manifest import describe_input
 from core.run.parallel import Workers
 from core.run.seeds import child_seed
 from core.uncertainty import mean_interval, wilson
@@ -28,20 +30,33 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         raise InputError(
             f"--scenarios: none starts with {unknown[0]!r}. They are {', '.join(s.name for s in SCENARIOS)}."
         )
-    scenarios, results = [scenario for scenario in SCENARIOS if scenario.name.startswith(wanted)], Estimates()
-    ids: dict[str, str] = {}
-    for scenario in scenarios:
-        seeds = [
-            child_seed(options.seed, scenario.name, k)
-            for k in range(max(2, round(scenario.share * options.replicates)))
-        ]
-        tasks = [(scenario.name, seeds[start : start + _A_TASK]) for start in range(0, len(seeds), _A_TASK)]
-        trials = pd.concat(workers.map(_trials, tasks, f"Simulating {scenario.name}", resume=True))
-        for (claim, id, measure), values in trials.items():
-            ids[claim] = id
-            _add_rate(results, measure, {"scenario": scenario.name, "claim": claim}, values.dropna().to_numpy())
+    chapters = [read_chapter(folder, "") for folder in options.reuse]
+    earlier = {name: own for chapter in chapters for name, own in chapter.estimates.split_by("scenario").items()}
+    scenarios, results = [], Estimates()
+    for scenario in SCENARIOS:
+        if scenario.name.startswith(wanted):
+            results.include(_measure(scenario, options, workers), scenario=scenario.name)
+        elif scenario.name in earlier:
+            results.include(
+                Estimates(e for e in earlier[scenario.name] if e.id != "misses_its_level"), scenario=scenario.name
+            )
+        else:
+            continue
+        scenarios.append(scenario)
     _judge(results, scenarios)
-    return Analysis(results, partial(compose, scenarios, ids), pd.DataFrame(), [], {})
+    inputs = [describe_input(path, "earlier run") for chapter in chapters for path in chapter.files]
+    return Analysis(results, partial(compose, scenarios), pd.DataFrame(), inputs, {})
+
+
+def _measure(scenario: Scenario, options: Options, workers: Workers) -> Estimates:
+    seeds = [
+        child_seed(options.seed, scenario.name, k) for k in range(max(2, round(scenario.share * options.replicates)))
+    ]
+    tasks = [(scenario.name, seeds[start : start + _A_TASK]) for start in range(0, len(seeds), _A_TASK)]
+    trials, results = pd.concat(workers.map(_trials, tasks, f"Simulating {scenario.name}", resume=True)), Estimates()
+    for (claim, id, measure), values in trials.items():
+        _add_rate(results, measure, {"claim": claim, "of": id}, values.dropna().to_numpy())
+    return results
 
 
 def _trials(task: tuple[str, list[int]]) -> pd.DataFrame:

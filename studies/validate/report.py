@@ -1,6 +1,6 @@
 """The suite's report. Its table `error_rates` is the one that other reports cite."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from core.report.document import Caveat, Column, Document, Finding, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
@@ -9,8 +9,8 @@ from studies._shared.error_rates import HELD, MISSED, NOMINAL, UNMET
 from studies.validate.scenarios import Scenario
 
 
-def compose(scenarios: Sequence[Scenario], ids: Mapping[str, str], results: Estimates) -> Document:
-    verdicts = results.select("misses_its_level", "scenario", "claim")
+def compose(scenarios: Sequence[Scenario], results: Estimates) -> Document:
+    verdicts = results.select("misses_its_level", "scenario", "claim", "of")
     misses = [f"{e.by['claim'].lower()} in {e.by['scenario']}" for e in verdicts if e.value]
     finding = Finding(
         f"Of {len(verdicts)} rates whose assumptions hold, {len(misses) or 'none'} significantly missed the nominal "
@@ -22,12 +22,12 @@ def compose(scenarios: Sequence[Scenario], ids: Mapping[str, str], results: Esti
         "Claim",
         "Id",
         "Measure",
-        Column("Rate", counts=False),
+        Column("Rate"),
         Column("Runs"),
         Column("Power"),
     ]
     columns += [Column("Width", thousandths), Column("Bias", thousandths), "Level"]
-    rows = [row for scenario in scenarios for row in _rows(scenario, ids, results)]
+    rows = [row for scenario in scenarios for row in _rows(scenario, results)]
     about = [(scenario.name, scenario.about) for scenario in scenarios]
     method = (
         "Each replicate goes through the study's own reader, sample rules, estimators and rule for a finding. Coverage "
@@ -55,11 +55,11 @@ def compose(scenarios: Sequence[Scenario], ids: Mapping[str, str], results: Esti
     )
 
 
-def _rows(scenario: Scenario, ids: Mapping[str, str], results: Estimates) -> list[Row]:
+def _rows(scenario: Scenario, results: Estimates) -> list[Row]:
     rows: list[Row] = []
-    for claim in dict.fromkeys(e.by["claim"] for e in results if e.by["scenario"] == scenario.name):
+    for claim, id in dict.fromkeys((e.by["claim"], e.by["of"]) for e in results if e.by["scenario"] == scenario.name):
         own = {
-            name: results.get(name, scenario=scenario.name, claim=claim)
+            name: results.get(name, scenario=scenario.name, claim=claim, of=id)
             for name in (*NOMINAL, "power", "width", "bias", "misses_its_level")
         }
         measure = next((name for name in NOMINAL if own[name].n is not None), "")
@@ -79,7 +79,7 @@ def _rows(scenario: Scenario, ids: Mapping[str, str], results: Estimates) -> lis
             (
                 scenario.name,
                 claim,
-                ids[claim],
+                id,
                 measure.replace("_", " "),
                 rate,
                 own[measure or "power"].n or 0,

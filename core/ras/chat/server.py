@@ -15,6 +15,7 @@ from core.errors import InputError
 from core.ras.chat.asking import Request, Store
 from core.ras.chat.batches import answer_in_batches, sent_in_batches
 from core.run.parallel import Workers
+from core.run.sealed import refuse_if_sealed
 
 KEY_VARIABLE = "PLAINVIEW_API_KEY"
 WAITS_SECONDS = (1, 2, 4, 8, 16, 32, 60)
@@ -39,6 +40,7 @@ class Server:
 
     @cached_property
     def client(self) -> openai.OpenAI:
+        refuse_if_sealed("a server's cached replies, in replies.sqlite")
         # OPENAI_API_KEY is not read, since the server may be someone else's. A redirect would be another address.
         here = urlsplit(self.address).hostname in ("localhost", "127.0.0.1", "::1")
         http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not here)
@@ -47,6 +49,8 @@ class Server:
         )
 
     def answer(self, requests: Mapping[str, Request], store: Store, workers: Workers, label: str) -> None:
+        client = self.client  # before any thread needs it
+
         def ask(key: str) -> None:
             store.put({key: self.patiently(lambda: self._reply(requests[key]))})
 
@@ -59,7 +63,7 @@ class Server:
         if first := next((key for key in requests if key not in waiting), None):
             ask(first)
         if bodies := {key: self.body(requests[key]) for key in unanswered() if self.batch or key in waiting}:
-            answer_in_batches(self.client, bodies, store, self.patiently, workers.progress)
+            answer_in_batches(client, bodies, store, self.patiently, workers.progress)
         workers.map(ask, unanswered(), label, threads=True)
 
     def embed(self, model: str, texts: Mapping[str, str], store: Store) -> None:

@@ -9,7 +9,8 @@ import torch
 import transformers
 
 from core.errors import InputError
-from core.run.manifest import sha256
+from core.run.manifest import weights_revision
+from core.run.sealed import UnavailableError, sealed_models
 
 GPU_MODEL, CPU_MODEL = "meta-llama/Llama-3.1-8B-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct"
 FAMILIES = ("llama", "mistral", "qwen2")
@@ -35,8 +36,12 @@ class Base:
     def find(cls, name: str | None, revision: str | None = None) -> "Base":
         """Only a name goes to the hub. With a `revision`, any other is refused."""
         name = name or (GPU_MODEL if device() == "cuda" else CPU_MODEL)
+        if (allowed := sealed_models()) is not None:
+            if (folder := allowed.get(name)) is None:
+                raise UnavailableError(f"the model {name}")
+            return cls(name, folder.name if folder.parent.name == "snapshots" else weights_revision(folder), folder)
         if (folder := Path(name)).is_dir():
-            own = "+".join(sha256(path)[:16] for path in sorted(folder.glob("*.safetensors")))
+            own = weights_revision(folder)
             if revision not in (None, own):
                 raise InputError(f"{name}: its weights are not those that the model was trained on. Restore them.")
             return cls(str(folder.resolve()), own, folder)

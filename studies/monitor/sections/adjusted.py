@@ -1,10 +1,12 @@
 """Similarly situated comparisons."""
 
+from collections.abc import Sequence
+
 from core.report.charts import Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Caveat, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimate, Estimates
 from core.report.phrases import decimal, label, listed, points
-from studies.monitor.measures import REFERENCE, Measure
+from studies.monitor.measures import MAIN_RACES, REFERENCE, Measure
 from studies.monitor.sections.context import Context
 from studies.monitor.sections.outcomes import marked
 from studies.monitor.sections.wording import could_miss, finding, gap, people, rate, verdict
@@ -13,10 +15,9 @@ _RUNGS = {"when": "Time", "where": "+ place", "why": "+ reason", "who": "+ sex, 
 
 
 def claims(context: Context, results: Estimates) -> list[str]:
-    """A sentence for each outcome with a finding, and one for all the rest."""
-    sentences: list[str] = []
-    clear: list[Measure] = []
-    untested: list[Measure] = []
+    """A sentence for each outcome with a finding. Then which groups show no gap, and which could not be compared."""
+    sentences = []
+    rest: dict[tuple[int | None, str], list[Measure]] = {}
     for measure in context.adjusted:
         verdicts = {
             race: finding(results, "adjusted_difference", measure=measure.id, race=race) for race in context.compared
@@ -24,26 +25,28 @@ def claims(context: Context, results: Estimates) -> list[str]:
         raw = [r for r, v in verdicts.items() if not v and finding(results, "difference", measure=measure.id, race=r)]
         if any(verdicts.values()) or raw:
             sentences.append(_sentence(context, results, measure, [r for r, found in verdicts.items() if found], raw))
-        if not any(verdicts.values()) and (0 in verdicts.values() or not raw):
-            (clear if 0 in verdicts.values() else untested).append(measure)
-    if clear:
-        widest = max(
-            (e for m in clear for r in ("black", "hispanic") if (e := _top(context, results, m, r)).low is not None),
-            key=lambda e: e.interval.detectable,
-            default=None,
-        )
-        sentences.append(
-            f"Among like stops, no gap by race in {listed(m.name.lower() for m in clear).replace(' and ', ' or ')} is "
-            "significant after correction"
-            + (f", though {could_miss(widest)}." if widest else ".")
-            + context.doubt(*(name for m in clear for name in m.fields), *context.control_fields)
-        )
-    if untested:
-        sentences.append(
-            f"The records support no finding on {listed(m.name.lower() for m in untested)} by race."
-            + context.doubt(*(name for m in untested for name in m.fields))
-        )
-    return sentences
+        for race, found in verdicts.items():
+            if not found and (race in MAIN_RACES or race in raw):
+                rest.setdefault((found, race), []).append(measure)
+    alike: dict[tuple[int | None, tuple[Measure, ...]], list[str]] = {}
+    for (found, race), own in rest.items():
+        alike.setdefault((found, tuple(own)), []).append(race)
+    parts = [_no_finding(context, results, measures, races, found == 0) for (found, measures), races in alike.items()]
+    fields = [name for own in rest.values() for measure in own for name in measure.fields]
+    closing = f"Among like stops, {'; '.join(parts)}.{context.doubt(*fields, *context.control_fields)}"
+    return sentences + [closing] * bool(parts)
+
+
+def _no_finding(
+    context: Context, results: Estimates, measures: Sequence[Measure], races: list[str], tested: bool
+) -> str:
+    who, what = f"{listed(map(label, races))} people", listed(measure.name.lower() for measure in measures)
+    if not tested:
+        return f"{who} could not be compared with white people on {what}, as too few stops are alike"
+    widest = max(
+        (_top(context, results, m, race) for m in measures for race in races), key=lambda e: e.interval.detectable
+    )
+    return f"{who} show no significant gap in {what.replace(' and ', ' or ')}, though {could_miss(widest)}"
 
 
 def _sentence(context: Context, results: Estimates, measure: Measure, found: list[str], raw: list[str]) -> str:

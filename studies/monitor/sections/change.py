@@ -7,7 +7,7 @@ from core.report.phrases import label, listed, points, tenths, whole
 from studies.monitor.measures import MAIN_RACES
 from studies.monitor.sections.context import Context, Period
 from studies.monitor.sections.outcomes import marked
-from studies.monitor.sections.wording import finding, gap, rate, verdict
+from studies.monitor.sections.wording import could_miss, finding, gap, rate, verdict
 
 
 def claim(context: Context, results: Estimates) -> str:
@@ -35,6 +35,11 @@ def claim(context: Context, results: Estimates) -> str:
         if results.select("finding", "measure", of="change", period=now.name)
         else "too few stops to tell"
     )
+    for measure in context.tracked[:1]:
+        if (
+            change := results.get("change", measure=measure.id, period=now.name)
+        ).low is not None and nothing.startswith("no "):
+            nothing += f", though in {measure.name.lower()} {could_miss(change)}"
     limits = [f"{p.name} is incomplete" for p in (before, now) if not p.complete]
     limits += [f"the form changed in {p.name}" for p in context.periods if p.new_form]
     text = f"What changed from {before.name} to {now.name}: {'; '.join(parts) or nothing}."

@@ -53,6 +53,7 @@ class Context:
     controls: Mapping[str, Sequence[str]]
     periods: Sequence[Period]
     cluster: str
+    sky: str
 
     @property
     def compared(self) -> list[str]:
@@ -66,7 +67,7 @@ class Context:
 
     def doubt(self, *fields: str) -> str:
         """A sentence for a finding that rests on these columns, or nothing."""
-        names = self.doubted(["race", *fields])
+        names = self.doubted(["race", "hispanic", *fields])
         return f" It rests on doubted records ({listed(names)})." if names else ""
 
     @property
@@ -84,9 +85,8 @@ def describe_run(
     options: Options, sources: Sources, work: Work, checks: Checks, atlas: dict[str, list[Map]]
 ) -> Context:
     sample, records = work.sample, sources.records
-    agency = (
-        f"{sample.stops['agency'].dropna().iloc[0]}: " if sample.has("agency") else "NYPD: " * (records.kind == "nypd")
-    )
+    names = sample.stops["agency"].dropna().unique() if sample.has("agency") else ["NYPD"] * (records.kind == "nypd")
+    agency = f"{len(names)} agencies pooled: " if len(names) > 1 else "".join(f"{name}: " for name in names)
     dates = (
         f", {month_name(np.nanmin(sample.month))} to {month_name(np.nanmax(sample.month))}"
         if sample.has("date")
@@ -111,6 +111,7 @@ def describe_run(
         {rung: [name.replace("_", " ") for name in own] for rung, own in sample.controls.items()},
         _periods(sample),
         sample.cluster_name,
+        work.sky,
     )
 
 

@@ -71,6 +71,7 @@ def section(context: Context, results: Estimates) -> Section:
                 "should fall after dusk, at the same clock time. The test uses the evening hours that are light in "
                 "some seasons and dark in others. Who drives also varies with the season, so a finding needs the last "
                 "two models to agree. The last uses the month on each side of a change of the clocks."
+                f" Dusk is reckoned {context.sky}."
             ),
             Table(
                 "veil_of_darkness",

@@ -38,6 +38,8 @@ def section(context: Context, results: Estimates) -> Section:
         Caveat(
             "Of those flagged, up to 5% are expected to be so by chance. An unusual assignment that the records do not "
             "show can also raise a flag. A practice that most peers share cannot."
+            + " Anyone who holds the stop records can work out who a flagged officer is."
+            * ("officer" in units)
         ),
     ]
     return Section("Districts and officers against their peers", blocks)

@@ -15,13 +15,15 @@ from studies.monitor.work import Work
 
 SHARE_STEP = 0.1
 MIN_RESIDENTS = 1000  # a park's few residents are no population
-_MAX_UNMATCHED = 0.05
+_MAX_UNMATCHED = 0.02
 
 Benchmarks = dict[str, tuple[pd.DataFrame, Ledger]]
 
 
 def against_benchmarks(work: Work, benchmarks: Benchmarks) -> None:
-    tables = {name: _in_the_stops_years(work.sample, name, *own) for name, own in benchmarks.items()}
+    tables = work.benchmarks = {
+        name: _where_and_when_stopped(work.sample, name, *own) for name, own in benchmarks.items()
+    }
     for name, what in (("population", "residents"), ("crime", "suspects")):
         if name in tables and REFERENCE in tables[name]:
             _ratios(work, name, tables[name])
@@ -33,29 +35,34 @@ def against_benchmarks(work: Work, benchmarks: Benchmarks) -> None:
         )
 
 
-def by_district(sample: Sample, name: str, table: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
-    """Each stop's district as the benchmark spells it, and the benchmark by district. Residents are averaged."""
-    districts = sample.stops["district"].map(district_key, "ignore").astype("category")
-    if (unmatched := districts.notna() & ~districts.isin(table["district"])).mean() > _MAX_UNMATCHED:
-        examples = ", ".join(map(repr, districts[unmatched].value_counts().index[:3]))
-        raise InputError(f"--{name}: the file has no row for districts such as {examples}. Spell them as the stops do.")
-    return districts, table.drop(columns="year", errors="ignore").groupby("district").agg(
-        "mean" if name == "population" else "sum"
-    )
+def districts_of(sample: Sample) -> pd.Series:
+    """As a benchmark spells them."""
+    return sample.stops["district"].map(district_key, "ignore").astype("category")
 
 
-def _in_the_stops_years(sample: Sample, name: str, table: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    if "year" not in table or not sample.has("year") or (name == "population" and table["year"].nunique() == 1):
-        return table
-    table = ledger.exclude(table, ~table["year"].isin(sample.stops["year"].unique()), "Years without stops")
+def residents_by_district(population: pd.DataFrame) -> pd.DataFrame:
+    residents = population.drop(columns="year", errors="ignore").groupby("district").mean()
+    return residents[residents["total"] >= MIN_RESIDENTS]
+
+
+def _where_and_when_stopped(sample: Sample, name: str, table: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
+    if "district" in table and sample.has("district"):
+        districts = districts_of(sample)
+        if (unmatched := districts.notna() & ~districts.isin(table["district"])).mean() > _MAX_UNMATCHED:
+            examples = ", ".join(map(repr, districts[unmatched].astype(object).value_counts().index[:3]))
+            raise InputError(
+                f"--{name}: the file has no row for districts such as {examples}. Spell them as the stops do, and "
+                "give a count of 0 where there is none."
+            )
+        table = ledger.exclude(table, ~table["district"].isin(districts.unique()), "Districts without stops")
+    if "year" in table and sample.has("year") and (name == "crime" or table["year"].nunique() > 1):
+        table = ledger.exclude(table, ~table["year"].isin(sample.stops["year"].unique()), "Years without stops")
     if table.empty:
         raise InputError(f"--{name}: it has no row in the years of the stops. Give those years, or drop its dates.")
     return table
 
 
 def _ratios(work: Work, name: str, table: pd.DataFrame) -> None:
-    if "district" in table and work.sample.has("district"):
-        by_district(work.sample, name, table)
     years = table["year"].nunique() if "year" in table and name == "population" else 1
     heads, everyone = table.drop(columns=["district", "year"], errors="ignore").sum() / years, work.sample.everyone
     base = everyone.only(race=REFERENCE)
@@ -81,8 +88,9 @@ def _regression(work: Work, tables: dict[str, pd.DataFrame]) -> bool:
     sample, population, crime = work.sample, tables.get("population"), tables.get("crime")
     if population is None or not {"district", "total"} <= set(population) or not sample.has("district"):
         return False
-    districts, residents = by_district(sample, "population", population)
-    residents = residents[(residents["total"] >= MIN_RESIDENTS) & residents.index.isin(districts.unique())]
+    districts, residents = districts_of(sample), residents_by_district(population)
+    if crime is not None and "district" in crime:
+        residents = residents[residents.index.isin(crime["district"])]
     years = sample.stops["year"] if sample.has("year") else pd.Series(0, districts.index)
     counts = pd.crosstab(districts, years).reindex(residents.index).stack().rename_axis(["district", "year"])
     places = counts.index.to_frame(index=False)
@@ -91,8 +99,10 @@ def _regression(work: Work, tables: dict[str, pd.DataFrame]) -> bool:
     models = {"residents": shares}
     if crime is not None and {"district", "total"} <= set(crime):
         keys = ["district", *["year"] * ("year" in crime and set(places["year"]) <= set(crime["year"]))]
-        crimes = places.join(crime.groupby(keys)["total"].sum(), on=keys)["total"].fillna(0)
-        if crimes.any():
+        crimes = places.join(crime.groupby(keys)["total"].sum(), on=keys)["total"]
+        # In a list of single crimes, a year without a row had none. In a table of counts, it is missing.
+        crimes = crimes.fillna(0) if (crime["total"] == 1).all() else crimes
+        if crimes.any() and crimes.notna().all():
             models["crime"] = shares.assign(crime=np.log2((crimes + 0.5) / heads["total"]))
     fits = {}
     for model, x in models.items() if len(places) else ():

@@ -18,6 +18,11 @@ def stop_duration(work: Work) -> None:
         work.needs["Stop duration"] = f"a column for the duration, filled in for {2 * work.least} stops or more"
         return
     shortest, longest = (sample.stops[name].to_numpy()[known] for name in ("shortest", "longest"))
+    if np.median(shortest) > LIMIT_MINUTES:
+        work.needs["Stop duration"] = (
+            f"durations in minutes. Most of these are over {LIMIT_MINUTES}, so they may be seconds"
+        )
+        return
     # The longest time is a cap if it is far commoner than chance, or than the next longest, would make it.
     piles = np.unique(longest, return_counts=True)[1]
     if len(piles) > 1 and piles[-1] >= max(5, _PILE * len(longest), 2 * piles[-2]) and longest.max() == shortest.max():

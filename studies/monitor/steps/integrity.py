@@ -146,7 +146,7 @@ class _Checker:
     def missing(self) -> Iterator[Remark]:
         outcomes = {measure.flag for measure in self.sample.measures}
         for name, (absent, among) in self.gaps.items():
-            limit = _MAX_MISSING["race" if name == "race" else "outcome" if name in outcomes else "other"]
+            limit = _MAX_MISSING["race" if name in ("race", "hispanic") else "outcome" if name in outcomes else "other"]
             lost, size = self.by_month(absent), self.by_month(among)
             worse = (size >= MIN_STOPS) & (lost / size.clip(1) > _JUMP_MISSING + _lowest(lost, size))
             if worse.any() or absent.sum() > max(2, limit * among.sum()):
@@ -199,6 +199,9 @@ class _Checker:
                 yield Remark("Group never recorded", f"No stop in {self.spans(absent)} is of {people}.", ("race",))
 
     def piles(self) -> Iterator[Remark]:
+        if self.sample.stray_dates:
+            text = f"Of the dates, {self.about(self.sample.stray_dates)} lie far from the rest. They count as missing."
+            yield Remark("Stray dates", text)
         if self.dated.any():
             daily = self.stops["date"].value_counts().sort_index().asfreq("D", fill_value=0)
             piled = daily[daily > max(_PILE_STOPS, _PILE_MULTIPLE * daily.quantile(0.9, "lower"))]

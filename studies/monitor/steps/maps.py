@@ -12,7 +12,7 @@ from core.report.phrases import race_in_sentence
 from geo.grid import Grid
 from studies._shared.files import Inputs, load_boundaries
 from studies.monitor.measures import MAIN_RACES
-from studies.monitor.steps.benchmarks import MIN_RESIDENTS, Benchmarks, by_district
+from studies.monitor.steps.benchmarks import districts_of, residents_by_district
 from studies.monitor.work import Work
 
 _CELLS_KM = (0.25, 0.5, 1, 1.5, 2.5, 5, 10, 25, 50)
@@ -20,7 +20,7 @@ _CELLS_ACROSS = 32
 _SHARE_BANDS = (0, 0.1, 0.25, 0.5, 0.75)
 
 
-def map_layers(work: Work, benchmarks: Benchmarks, boundaries: Path | None) -> tuple[dict[str, list[Map]], Inputs]:
+def map_layers(work: Work, boundaries: Path | None) -> tuple[dict[str, list[Map]], Inputs]:
     """Maps of `stops` by cell, and of `districts`."""
     sample = work.sample
     if sample.ground is None:
@@ -45,21 +45,20 @@ def map_layers(work: Work, benchmarks: Benchmarks, boundaries: Path | None) -> t
     canvas = Canvas(shapes, bool(boundaries), grid)
     titled = {f"Stops of {race_in_sentence(race)} people": points[points["race"] == race] for race in MAIN_RACES}
     atlas = {f"{grid.cell_km:g}": canvas.count_maps({"All stops": points} | titled)}
-    return atlas | {"districts": _districts(work, benchmarks, canvas)}, inputs
+    return atlas | {"districts": _districts(work, canvas)}, inputs
 
 
-def _districts(work: Work, benchmarks: Benchmarks, canvas: Canvas) -> list[Map]:
+def _districts(work: Work, canvas: Canvas) -> list[Map]:
     def banded_map(title: str, values: dict[str, float], bands: tuple) -> Map:
         return canvas.map(title, banded(((canvas.precincts.get(name, []), v) for name, v in values.items()), *bands))
 
     sample, tables = (
         work.sample,
-        {name: own[0] for name, own in benchmarks.items() if {"district", "total"} <= set(own[0])},
+        {name: own for name, own in work.benchmarks.items() if {"district", "total"} <= set(own)},
     )
     if "population" not in tables or not sample.has("district"):
         return []
-    districts, residents = by_district(sample, "population", tables["population"])
-    residents = residents[residents["total"] >= MIN_RESIDENTS]
+    districts, residents = districts_of(sample), residents_by_district(tables["population"])
     counts = {"Stops": districts.value_counts()}
     if "crime" in tables:
         counts["Crimes"] = tables["crime"].groupby("district")["total"].sum()

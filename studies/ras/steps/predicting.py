@@ -83,7 +83,7 @@ class Predicting:
             if name in ENSEMBLES
         }
         if "neural" in names:
-            encoder = language_models.find_base(self.work, self.options.encoder, "encoder")
+            encoder = language_models.find_base(self.work, self.options.encoder, "encoder", "encoder")
             texts, others = (
                 [*examples.texts("validation"), *examples.texts("test")],
                 np.r_[members[fitting], members[~fitting]],

@@ -1,9 +1,15 @@
+import tomllib
+
 import pandas as pd
 import pytest
 from patrols import people, report, saved, summary
 
+from core.column_map import ColumnMap
 from core.errors import InputError
+from core.records.general import read_stops
+from core.records.proposal import propose
 from core.run.parallel import SERIAL
+from core.simulate import Patrol
 from studies.monitor.options import Options
 from studies.monitor.sample import prepare
 from studies.monitor.sources import read_sources
@@ -84,3 +90,64 @@ def test_a_repeat_of_an_identified_row_enters_the_ledger(tmp_path):
 def test_a_value_that_could_mean_two_things_stops_the_run(tmp_path, stops, message):
     with pytest.raises(InputError, match=message):
         remarks(stops, tmp_path)
+
+
+def test_a_stray_date_makes_no_period_of_its_own(tmp_path):
+    stops = STOPS[:3000].copy()
+    stops.loc[:2, "date"] = ["2061-05-01", "9999-12-31", "2021-01-01"]
+    run = report(stops, tmp_path)
+    assert [e.by["period"] for e in run.estimates.select("stops", "period")] == ["2022", "2023"]
+    assert "Stray dates" in (run.folder / "tables" / "integrity.csv").read_text()
+
+
+def test_a_group_without_like_stops_is_not_cleared(tmp_path):
+    stops = STOPS[["race", "district", "searched"]][:8000]
+    text = summary(report(stops.assign(district=stops["district"].mask(stops["race"] == "black", "Apart")), tmp_path))
+    assert "Black people could not be compared with white people on searches" in text
+    assert "Black people show no" not in text
+
+
+def test_benchmarks_cover_just_the_districts_of_the_stops(tmp_path):
+    paths = Patrol(100).write(tmp_path)
+    residents = pd.read_csv(paths["population"]).set_index("district")
+    stops = STOPS.loc[STOPS["district"].isin(residents.index[:2]), ["race", "district"]]
+    results = report(stops, tmp_path, population=paths["population"]).estimates
+    assert results.get("benchmark_count", benchmark="population", race="black").value == residents["black"][:2].sum()
+    residents[["total"]].rename(index=lambda name: name.replace(" 2", "-2")).to_csv(paths["crime"])
+    with pytest.raises(InputError, match="no row for districts such as 'simulated 2'"):
+        report(stops, tmp_path, population=paths["population"], crime=paths["crime"])
+    residents.assign(asian=residents["asian"][1:]).to_csv(paths["population"])
+    with pytest.raises(InputError, match="a row has no asian"):
+        report(stops, tmp_path, population=paths["population"])
+
+
+def test_ethnicity_overrides_race_and_its_gaps_are_doubted(tmp_path):
+    stops = STOPS[:4000][["race", "date"]]
+    stops = stops.assign(
+        hispanic=(stops["race"] == "hispanic").mask(stops["date"] > "2023"),
+        race=stops["race"].replace("hispanic", "white"),
+    )
+    run = report(stops, tmp_path, mapping={"columns": {name: name for name in stops}})
+    assert run.estimates.get("stops", race="hispanic").value == stops["hispanic"].sum()
+    assert "rests on doubted records (race and ethnicity)" in summary(run)
+
+
+def test_a_draft_leaves_open_what_it_cannot_tell(tmp_path):
+    races = ["White, Non-Hispanic", "Asian (not Hispanic)", "Black Hispanic", "Latino"]
+    pd.DataFrame({"Race": races, "Stop type": ["Non-Traffic", "Traffic"] * 2}).to_csv(tmp_path / "t.csv", index=False)
+    values = tomllib.loads(propose([tmp_path / "t.csv"]))["mapping"]["values"]
+    assert [values["race"][text] for text in races] == ["white", "asian", "?", "hispanic"]
+    assert values["stop_type"] == {"Non-Traffic": "?", "Traffic": "vehicle"}
+
+
+def test_files_may_differ_in_their_columns_and_timestamps(tmp_path):
+    first, second = STOPS[:300].drop(columns="force"), STOPS[300:600]
+    stamps = (second["date"] + " " + second["time"] + ":00-06").mask(second.index % 10 == 0, second["date"])
+    for name, part in (
+        ("a.csv", first.assign(date=first["date"] + " " + first["time"])),
+        ("b.csv", second.assign(date=stamps)),
+    ):
+        part.to_csv(tmp_path / name, index=False)
+    mapping = ColumnMap(columns={"race": "race", "force": "force", "date": "date", "time": "date"})
+    stops = read_stops([tmp_path / "a.csv", tmp_path / "b.csv"], mapping).stops
+    assert stops[["race", "force", "date", "minute"]].count().tolist() == [600, 300, 600, 570]

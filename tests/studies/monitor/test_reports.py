@@ -137,7 +137,7 @@ def test_a_simulated_run_takes_in_an_audit_as_a_chapter(tmp_path):
         monitor.run(out=tmp_path / "out", include=[audit.folder])
 
 
-def test_agencies_are_never_pooled(tmp_path):
+def test_agencies_are_not_pooled_unasked(tmp_path):
     stops = people(300).assign(agency=["North", "South", "South"] * 100)
     options = saved(stops, tmp_path)
     options["mapping"]["columns"]["agency"] = "agency"

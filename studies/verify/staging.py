@@ -1,0 +1,124 @@
+"""A run's inputs, found by hash and laid out in a scratch folder as they lay when it was made.
+
+The rerun sees only that folder, so a manifest cannot point it at any other file.
+"""
+
+import os
+import re
+import shutil
+import sqlite3
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from core.ras.chat.asking import Store
+from core.run.manifest import sha256, weights_revision
+from studies._shared.options import CommonOptions
+from studies.verify.manifest import Input, Manifest, parts_of
+
+
+@dataclass
+class Stage:
+    """`changed` inputs were found only with other contents, and `missing` ones not at all. The rerun used `replies`."""
+
+    root: Path
+    searched: Sequence[Path]
+    found: dict[Input, Path] = field(default_factory=dict)
+    changed: dict[Input, Path] = field(default_factory=dict)
+    missing: list[Input] = field(default_factory=list)
+    replies: Mapping[str, str] = field(default_factory=dict)
+    models: dict[str, Path] = field(default_factory=dict)
+
+    def gather(self, inputs: Sequence[Input]) -> None:
+        digest = cache(sha256)
+        for entry in inputs:
+            if entry.model:
+                self._find_model(entry)
+            elif not entry.is_file:
+                self._copy_replies(entry)
+            else:
+                recorded = _local(entry.path)
+                fitting = (p for p in (*recorded, *self._files) if p.stat().st_size == entry.bytes)
+                if source := next((path for path in fitting if digest(path) == entry.sha256), None):
+                    self.found[entry] = source
+                    place(source, self.path_for(entry.path))
+                # Everyone has a key of their own at the usual place, so another one there is no sign of a change.
+                elif entry.role != "key" and (alike := [*recorded, *(p for p in self._files if p.name == entry.name)]):
+                    self.changed[entry] = alike[0]
+                else:
+                    self.missing.append(entry)
+
+    def path_for(self, recorded: str) -> Path:
+        return self.root.joinpath("inputs", *parts_of(recorded))
+
+    def options(self, manifest: Manifest, **own: Any) -> CommonOptions:
+        """The run's options with every path moved here, and with our `own` where the study has them."""
+        fields, given = manifest.kind.model_fields, {}
+        for name, value in manifest.options.items():
+            if name in fields and value is not None:
+                kind = fields[name].annotation
+                given[name] = value
+                if kind == Path | None:
+                    given[name] = self.path_for(str(value))
+                elif kind == list[Path] and isinstance(value, list):
+                    given[name] = [self.path_for(str(item)) for item in value]
+        downloaded = [self.path_for(entry.path).parents[1] for entry in manifest.inputs if entry.address]
+        own = {"out": self.root / "out", "cache": (*downloaded, self.root / "cache")[0], **own}
+        own["key"] = given.get("key", self.root / "key")
+        return manifest.kind.resolve(None, given | {name: value for name, value in own.items() if name in fields})
+
+    @cached_property
+    def _files(self) -> list[Path]:
+        return sorted(path for folder in self.searched for path in folder.rglob("*") if path.is_file())
+
+    def _find_model(self, entry: Input) -> None:
+        """A hub's model is known by its commit, and any other by its weights."""
+        name = str(entry.model)
+        folders = [path.parent for path in (*_local(f"{name}/config.json"), *self._files) if path.name == "config.json"]
+        if re.fullmatch(r"[0-9a-f]{40}", entry.revision):
+            with suppress(ImportError):
+                from huggingface_hub.constants import HF_HUB_CACHE
+
+                folders += Path(HF_HUB_CACHE).glob(f"models--*/snapshots/{entry.revision}")
+            matches = (folder for folder in folders if folder.name == entry.revision)
+        else:
+            matches = (folder for folder in folders if weights_revision(folder) == entry.revision)
+        if folder := next(matches, None):
+            self.models[name] = folder
+        else:
+            self.missing.append(entry)
+
+    def _copy_replies(self, entry: Input) -> None:
+        """Each reply is kept under the hash of its request. The rerun then says whether they are the same ones."""
+        usual = platformdirs.user_cache_path("plainview") / "ras" / "replies.sqlite"
+        store = Store(self.root / "cache" / "ras" / "replies.sqlite")
+        store.path.parent.mkdir(parents=True, exist_ok=True)
+        for path in (*_local(str(usual)), *_local(entry.path), *(p for p in self._files if p.suffix == ".sqlite")):
+            with (
+                suppress(sqlite3.Error),
+                closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db,
+            ):
+                if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'kept' AND type = 'table'").fetchone():
+                    store.put(dict(db.execute("SELECT key, text FROM kept")))
+
+
+def place(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.exists():
+        try:
+            os.link(source.resolve(), target)
+        except OSError:
+            shutil.copyfile(source, target)
+
+
+def _local(recorded: str) -> list[Path]:
+    """The file, if it is here. Windows would ask another machine for a path that starts with two slashes."""
+    with suppress(OSError, ValueError):
+        if not re.match(r"[\\/]{2}|[\\/]\?\?", recorded) and Path(recorded).is_file():
+            return [Path(recorded)]
+    return []

@@ -1,0 +1,149 @@
+"""Whether a run is what its inputs and options give."""
+
+import hashlib
+import re
+import tempfile
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from core.errors import InputError
+from core.run.manifest import MANIFEST, sha256, versions
+from core.run.parallel import Progress, silent
+from core.run.sealed import UnavailableError, sealed
+from studies._shared.runner import compute
+from studies.verify import compare
+from studies.verify.manifest import Input, Manifest
+from studies.verify.options import Options
+from studies.verify.package import ROW_LEVEL, check_destination, write_package
+from studies.verify.staging import Stage
+
+AGREES, DIFFERS, UNCHECKED = 0, 1, 3
+_PSEUDONYM = re.compile(rb"Officer [0-9A-F]{10}")
+_DRAWERS = ("matplotlib", "python-docx", "typst", "xlsxwriter")
+
+
+@dataclass
+class Verdict:
+    differences: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    files_compared: int = 0
+
+    @property
+    def status(self) -> int:
+        return DIFFERS if self.differences else UNCHECKED if self.unchecked else AGREES
+
+    @property
+    def conclusion(self) -> str:
+        tolerance = (
+            f"Counts and printed text are the same, and other numbers are within {compare.RELATIVE:g} of their size."
+        )
+        return {
+            AGREES: f"Verified: all {self.files_compared} files agree with a new run. {tolerance}",
+            DIFFERS: "Not verified: the run differs from what its manifest gives.",
+            UNCHECKED: f"Not verified in full: {self.files_compared} files agree with a new run, and the rest went "
+            "unchecked. Name the folders that hold what is missing with --inputs.",
+        }[self.status]
+
+
+def verify(options: Options, progress: Progress = silent) -> Verdict:
+    manifest, verdict = Manifest.of(options.folder), Verdict()
+    if options.package:
+        check_destination(options, manifest)
+    with tempfile.TemporaryDirectory() as scratch:
+        stage = Stage(Path(scratch).resolve(), options.inputs)
+        progress("Finding the inputs", 0, 1)
+        stage.gather(manifest.inputs)
+        verdict.differences += [
+            f"the {e.role} input {e.name}: {path} has other contents" for e, path in stage.changed.items()
+        ]
+        verdict.unchecked += [f"the {e.role} input {e.name} was not found" for e in stage.missing]
+        if manifest.options.get("parser_model") and not options.parser_model:
+            verdict.unchecked.append("the run names a parser's model, which is code. Give your own with --parser-model")
+        keyless = any(entry.role == "key" for entry in stage.missing)
+        if not stage.changed and len(verdict.unchecked) == keyless:
+            _rerun_and_compare(verdict, manifest, stage, options, progress, keyless=keyless)
+        elif not stage.changed:
+            verdict.unchecked.append("every number, since the run cannot be made again without that")
+        _against_the_manifest(verdict, manifest, options.folder)
+        now = versions()
+        moved = [
+            f"{name} was {then} and is {now[name]}"
+            for name, then in manifest.versions.items()
+            if now.get(name, then) != then
+        ]
+        (verdict.differences if verdict.differences else verdict.notes).extend(
+            f"the version of {line}" for line in moved
+        )
+        if options.package and verdict.status == AGREES:
+            write_package(options, manifest, stage)
+            verdict.notes.append(f"the replication folder is {options.package}")
+    return verdict
+
+
+def _rerun_and_compare(
+    verdict: Verdict, manifest: Manifest, stage: Stage, options: Options, progress: Progress, *, keyless: bool
+) -> None:
+    try:
+        again = stage.options(manifest, jobs=options.jobs, parser_model=options.parser_model)
+        with sealed(stage.models):
+            made = compute(manifest.study, again, progress, datetime.fromisoformat(manifest.started), resumable=False)
+    except UnavailableError as error:
+        verdict.unchecked.append(f"every number, since the run needs {error}")
+        return
+    except ValueError as error:
+        lacking = isinstance(error, InputError) and "pip install" in str(error)
+        cause = f"the run cannot be made again: {str(error).replace(str(stage.root / 'inputs'), '')}"
+        (verdict.unchecked if lacking else verdict.differences).append(cause)
+        return
+    stage.replies = made.analysis.replies
+    if (manifest.seed, manifest.simulated) != (again.seed, made.document.simulated):
+        verdict.differences.append("the manifest misstates the seed, or whether the records are simulated")
+    used, listed = (
+        {(e.role, e.sha256 or e.revision): e.name for e in own}
+        for own in (map(Input.model_validate, made.analysis.inputs), manifest.inputs)
+    )
+    for (role, _), name in (used | listed).items() - (used.items() & listed.items()):
+        if not (role == "key" and keyless):
+            verdict.differences.append(f"the {role} input {name} is not the same in the manifest and in a new run")
+    redrawn_by = [name for name in _DRAWERS if manifest.versions.get(name) != versions()[name]]
+    for name in sorted({*made.files, *manifest.outputs}, key=lambda name: (name != "results.json", name)):
+        path, ours = options.folder / name, made.files.get(name)
+        if ours is None:
+            verdict.differences.append(f"{name}: a new run makes no such file")
+        elif not path.is_file():
+            # A replication folder leaves out what describes people. Its hash can still be checked.
+            if name.startswith(ROW_LEVEL) and hashlib.sha256(ours).hexdigest() == manifest.outputs.get(name):
+                verdict.files_compared += 1
+            else:
+                (verdict.unchecked if name.startswith(ROW_LEVEL) else verdict.differences).append(f"{name} is missing")
+        elif (
+            keyless
+            and _PSEUDONYM.search(made.files["results.json"] + made.files.get("rows.csv", b""))
+            and name.endswith((".pdf", ".docx", ".xlsx"))
+        ):
+            verdict.unchecked.append(f"{name}, whose pseudonyms need the key")
+        else:
+            pair = (_numbered(own) if keyless else own for own in (path.read_bytes(), ours))
+            faults, only_drawing = compare.differences(name, *pair)
+            if only_drawing and redrawn_by:
+                verdict.unchecked.append(f"the look of {name}, which needs the run's own {', '.join(redrawn_by)}")
+            else:
+                verdict.differences += [f"{name}: {fault}" for fault in faults]
+                verdict.files_compared += not faults
+
+
+def _numbered(content: bytes) -> bytes:
+    """Pseudonyms in order of appearance, which is the same under any key."""
+    seen: dict[bytes, int] = {}
+    return _PSEUDONYM.sub(lambda found: b"Officer %d" % seen.setdefault(found[0], len(seen) + 1), content)
+
+
+def _against_the_manifest(verdict: Verdict, manifest: Manifest, folder: Path) -> None:
+    present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    for name, path in sorted(present.items()):
+        if name not in (*manifest.outputs, MANIFEST):
+            verdict.notes.append(f"{name} is no part of the run")
+        elif name != MANIFEST and sha256(path) != manifest.outputs[name]:
+            verdict.differences.append(f"{name}: it has changed since the run")
