@@ -15,7 +15,7 @@ def number(text: str) -> float:
     """
     if text.isdecimal():
         return float(text)
-    text = re.sub(r"[\s'\u2019]", "", text)
+    text = re.sub(r"[\s'\u2019]", "", text).replace("\N{MINUS SIGN}", "-")
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
         text = text.replace(",", "")
     elif re.fullmatch(r"-?[1-9]\d{0,2}((\.\d{3}){2,}(,\d+)?|\.\d{3},\d+)", text):

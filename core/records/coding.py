@@ -9,7 +9,7 @@ import pandas as pd
 import xlsxwriter
 
 from core.errors import InputError
-from core.records.fields import MISSING, single_table
+from core.records.fields import MISSING, single_table, tidy_label
 from core.records.ledger import Ledger
 from core.records.narratives import LAWFUL, UNDECIDED, UNLAWFUL
 
@@ -45,7 +45,9 @@ def read_coding(path: Path, items: pd.Index) -> tuple[pd.Series, Ledger]:
     """One coder's answer for each of `items`, or NaN where there is none. No answer is ever guessed."""
     fields, ledger = single_table(path, [_ITEM, _ANSWER])
     fields.require([_ITEM, _ANSWER], "a coding workbook")
-    rows = pd.DataFrame({"item": fields.text(_ITEM), "answer": fields.text(_ANSWER)}).map(str.lower)
+    rows = pd.DataFrame({"item": fields.text(_ITEM), "answer": fields.text(_ANSWER)}).map(
+        lambda text: tidy_label(text).lower()
+    )
     answers = rows["answer"].str.removesuffix(".")
     rows = ledger.exclude(
         rows.assign(code=answers.map(_MEANINGS)), answers.isin(MISSING - {"n/a", "none"}), f"Not coded in {path.name}"

@@ -122,7 +122,11 @@ class Fields:
     def identifiers(self, name: str) -> pd.api.extensions.ExtensionArray:
         """Text that differs in nearly every row, kept compactly and in upper case."""
         texts = self._texts(name)
-        spelled = pd.Series(texts.categories, dtype="string[pyarrow]").str.upper()
+        spelled = (
+            pd.Series(texts.categories, dtype="string[pyarrow]")
+            .str.upper()
+            .str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+        )
         return spelled.mask(spelled.str.lower().isin(self._missing)).array.take(texts.codes)
 
     def share_refused(self, name: str, parser: Callable[[str], float]) -> float:
@@ -185,8 +189,10 @@ def single_table(path: Path, wanted: Collection[str], missing: Collection[str] =
 
 
 def tidy_label(text: str) -> str:
-    """A code that passed through a column of decimals loses its .0 again."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFKC", text).split()))
+    """A code that passed through a column of numbers loses its thousands separators and its .0 again."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = re.sub("[, ]", "", text) if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text) else text
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
 def _parse_each(

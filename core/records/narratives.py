@@ -12,7 +12,7 @@ import pandas as pd
 from core.column_map import ColumnMap
 from core.errors import InputError
 from core.records import cells
-from core.records.fields import NO, YES, Fields
+from core.records.fields import NO, YES, Fields, tidy_label
 from core.records.ledger import Ledger
 from core.records.mapped import mapped_columns, through
 from core.records.named_columns import one_table, read_covariate
@@ -52,7 +52,7 @@ def read_narratives(
     details: bool = False,
     mapping: ColumnMap | None = None,
 ) -> Narratives:
-    """`named` gives the column for `text` and for any other role. Only a row of totals is dropped."""
+    """`named` gives the column for `text` and for any other role. No record is dropped."""
     wanted = [*named.values(), *further]
     optional = [*USUAL.values(), *(PAPERS_COLUMNS if details else ()), *mapped_columns(mapping)]
     tables = [
@@ -81,10 +81,6 @@ def read_narratives(
     )
     fields.check()
     coded.check()
-    if "id" in stops:
-        stops = ledger.exclude(
-            stops, (stops["text"] == "") & fields.matches(names["id"], {"total", "totals"}), "A row of totals"
-        )
     return Narratives(stops, extra, papers, ledger, bool(fields.matches(SIMULATED_COLUMN, YES).any()))
 
 
@@ -116,7 +112,7 @@ def _read(fields: Fields, role: str, name: str) -> Any:
             by_month = months.str.fullmatch(r"(\d{4}-(0[1-9]|1[0-2]))?").all()
             return pd.to_datetime(months, format="%Y-%m") if by_month else fields.dates(name)
         case "id":
-            return fields.text(name)
+            return [tidy_label(text) for text in fields.text(name)]
     return fields.labels(name)
 
 

@@ -58,6 +58,7 @@ def write_simulated(people: pd.DataFrame, agency_number: str, path: Path) -> Non
         **{f"RAE_{ending}": people["race"] == race for race, ending in _RACE_COLUMNS.items()},
         "G_FULL": people["sex"].cat.codes + 1,
         **{f"G_{sex.upper()}": people["sex"] == sex for sex in ("male", "female")},
+        "AGE": 30,
         "REASON_FOR_STOP": people["reason"].cat.codes + 1,
         "RFS_TRAFFIC_VIOLATION_TYPE": where(traffic, people["violation"]),
         "RFS_TRAFFIC_VIOLATION_CODE": where(traffic, people["offence"]),

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from core.column_map import ColumnMap
 from core.errors import InputError
 from core.run.manifest import absolute
+from core.text import text_of
 
 
 class BaseOptions(BaseModel):
@@ -35,9 +36,9 @@ class BaseOptions(BaseModel):
     @classmethod
     def _read_config(cls, config: Path) -> dict[str, Any]:
         try:
-            stored = tomllib.loads(config.read_text(encoding="utf-8-sig"))
+            stored = tomllib.loads(text_of(config))
         except (OSError, ValueError) as error:
-            raise InputError(f"{config}: it cannot be read ({error}). Give a TOML file, in UTF-8.") from error
+            raise InputError(f"{config}: it cannot be read ({error}). Give a TOML file.") from error
         stored = {name.replace("-", "_"): value for name, value in stored.items()}
         # A config's paths start from its own folder, so that it means the same wherever it is run from.
         for name, value in stored.items():

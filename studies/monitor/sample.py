@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints
+from core.errors import InputError
 from core.records.general import AgencyRecords
 from core.records.ground import Ground, on_the_ground
 from core.report.groups import Group
@@ -17,6 +18,7 @@ from studies.monitor.options import Options
 UNRECORDED = "not recorded"
 _AGES = {"under 18": 0, "18 to 24": 18, "25 to 34": 25, "35 and over": 35}
 _PERIOD_MONTHS = {"year": 12, "half": 6, "quarter": 3, "month": 1}
+_LIMITS = {"district": 5000, "officer": 200_000}
 _STRAY_DAYS, _STRAY_SHARE = 45, 0.002
 _MAX_LEVELS, _MIN_LEVEL_STOPS, _MAX_TIME_LEVELS = 200, 20, 48
 
@@ -103,6 +105,12 @@ class Sample:
 
 
 def prepare(records: AgencyRecords, options: Options) -> Sample:
+    for name, limit in _LIMITS.items():
+        if name in records.stops and (levels_found := records.stops[name].nunique()) > limit:
+            raise InputError(
+                f"The stops name {levels_found:,} {name}s, and the limit is {limit:,}. Check that column, or leave it "
+                "out."
+            )
     stops, ground = on_the_ground(records.stops.set_axis(np.arange(len(records.stops), dtype=np.int32), copy=False))
     if options.all_vehicles and "stop_type" not in stops:
         stops = stops.assign(stop_type=pd.Categorical.from_codes(np.zeros(len(stops), np.int8), ["vehicle"]))

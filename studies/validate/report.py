@@ -1,6 +1,9 @@
 """The suite's report. Its table `error_rates` is the one that other reports cite."""
 
 from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
 
 from core.report.document import Caveat, Column, Document, Finding, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
@@ -88,3 +91,22 @@ def _rows(scenario: Scenario, results: Estimates) -> list[Row]:
             )
         )
     return rows
+
+
+def as_markdown(rates: pd.DataFrame) -> str:
+    """The table `error_rates`, for the docs: a table for each study, with a column for each scenario."""
+
+    def cell(row: Any) -> str:
+        parts = [] if pd.isna(row.Rate) else [f"{100 * row.Rate:.1f}"]
+        parts = [{UNMET: f"*{part}*", MISSED: f"**{part}**"}.get(row.Level, part) for part in parts]
+        return " ".join(parts + [f"({100 * row.Power:.0f})"] * pd.notna(row.Power))
+
+    study, scenario = (rates["Scenario"].str.split("/").str[part] for part in (0, 1))
+    measure = rates.groupby([study, "Claim"])["Measure"].transform("first")
+    cells = rates.assign(study=study, scenario=scenario, measure=measure, cell=list(map(cell, rates.itertuples())))
+    tables = []
+    for name, own in cells.groupby("study", sort=False):
+        wide = own.pivot_table("cell", ["Claim", "measure"], "scenario", "first", "", sort=False).reset_index()
+        lines = [["Claim", "Measure", *wide.columns[2:]], ["---"] * len(wide.columns), *wide.to_numpy()]
+        tables.append(f"### `{name}`\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines))
+    return "\n".join(tables)

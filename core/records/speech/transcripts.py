@@ -15,6 +15,7 @@ import webvtt
 
 from core.errors import InputError
 from core.records import cells
+from core.text import text_of
 
 MAX_BYTES = 100 * 2**20
 # Subtitles cut a turn into cues. After a longer pause the speaker may be talking to someone else.
@@ -62,9 +63,9 @@ def _check_size(size: int) -> None:
 
 
 def _text(path: Path) -> str:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = text_of(path)
     if "\0" in text:
-        raise ValueError("it is UTF-16 or not text; save it as UTF-8")
+        raise ValueError("it is not text; save it as UTF-8")
     return text
 
 

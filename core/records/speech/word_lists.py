@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.records.fields import single_table
+from core.text import text_of
 
 # LIWC's own names for the paper's categories.
 _LIWC = {"hedges": "tentat", "impersonal_pronouns": "ipron", "negation": "negate", "swear_words": "swear"}
@@ -14,7 +15,7 @@ _INQUIRER = {"positive_words": "Positiv", "negative_words": "Negativ"}
 def read_liwc(path: Path) -> dict[str, frozenset[str]]:
     """A .dic file: numbered categories between two lines of %, then each word with its categories' numbers."""
     try:
-        _, header, body = re.split(r"(?m)^%\s*$", path.read_text(encoding="utf-8-sig", errors="replace"))
+        _, header, body = re.split(r"(?m)^%\s*$", text_of(path))
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: it cannot be read as a LIWC dictionary. Give the .dic file.") from error
     numbers = {name.lower(): int(number) for number, name in re.findall(r"(?m)^\s*(\d+)\s+(\w+)", header)}

@@ -7,7 +7,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from core.errors import InputError
-from core.records import read_nypd, table
+from core.records import read_nypd
 from core.records.nypd_2003 import BOXES
 from core.simulate import City
 
@@ -152,7 +152,7 @@ def test_bad_tables_name_the_file_and_the_cause(text, read, change, message):
         ("a.zip", lambda data: b"PK\x03\x04" + data[:99], "truncated"),
         ("a.xlsx", lambda data: b"PK\x03\x04" + data[:99], "truncated"),
         ("a.csv", lambda data: b"", "empty"),
-        ("a.csv", lambda data: data.decode().encode("utf-16"), "UTF-16"),
+        ("a.csv", lambda data: data.decode().encode("utf-16-le"), "UTF-16 without its mark"),
     ],
 )
 def test_damaged_files(clean, tmp_path, name, damage, message):
@@ -167,6 +167,6 @@ def test_simulated_and_real_files_do_not_mix(text, read):
 
 
 def test_a_file_over_the_limit_is_refused(clean, monkeypatch):
-    monkeypatch.setattr(table, "MAX_BYTES", 1000)
+    monkeypatch.setattr("core.records.formats.columns.MAX_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         read_nypd([clean])

@@ -133,7 +133,7 @@ def test_numbered_speakers_are_never_guessed_and_may_differ_by_stop(tmp_path):
         ("a.docx", b"PK", "a.docx: it cannot be read"),
         ("a.srt", b"1\nnot a time\nOfficer: Hi", "a.srt: it cannot be read"),
         ("a.vtt", b"WEBVTT\n\n00:01 -> 00:02\nOfficer: Hi", "a.vtt: it cannot be read"),
-        ("a.txt", "Officer: Hi".encode("utf-16"), "save it as UTF-8"),
+        ("a.txt", "Officer: Hi".encode("utf-16-le"), "save it as UTF-8"),
         ("a.csv", b"stop,speaker\n1,officer\n", "no column text"),
     ],
 )

@@ -6,6 +6,7 @@ import zipfile
 
 import pandas as pd
 import pypdf
+import pypdf.annotations
 import pytest
 from patrols import people, saved
 from typer.testing import CliRunner
@@ -130,7 +131,7 @@ def test_every_format_verifies_and_an_edit_to_any_is_found(copy):
         "report.docx": in_archive("document.xml", b"Of 600 stops", b"Of 700 stops"),
         "tables.xlsx": in_archive("sheet", b"<v>600</v>", b"<v>601</v>"),
         "report.pdf": with_a_note,
-        "figures/change.svg": lambda content: content.replace(b"#0072b2", b"#ffffff"),
+        "figures/change.svg": lambda content: content.replace(b"#111111", b"#ffffff"),
         "document.json": lambda content: content.replace(b"Summary", b"Nothing"),
     }
     for name, change in edits.items():

@@ -1,0 +1,102 @@
+"""What every format shares: finding the wanted columns, and holding them as text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.errors import InputError
+
+MAX_BYTES, MAX_BYTES_IN_MEMORY, MAX_ROWS = 20 * 2**30, 4 * 2**30, 50_000_000
+HEADER_SEARCH_ROWS = 50
+_MANY_LABELS = 200_000
+_SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b\ufeff"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Texts by `column_key`, each column's name as the header spells it, and how many empty rows were `skipped`."""
+
+    source: str
+    texts: dict[str, pd.Categorical]
+    names: dict[str, str]
+    skipped: int = 0
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """`keys` of None wants every column. A header must name `least` of them, or the user is told the `remedy`."""
+
+    keys: set[str] | None
+    whole: bool
+    least: int
+    remedy: str
+
+    def named_in(self, row: Sequence[str]) -> int:
+        named = set(map(column_key, row))
+        return len({key for key in named if key.strip("0123456789")} if self.keys is None else self.keys & named)
+
+    def header(self, source: str, rows: Sequence[Sequence[str]]) -> tuple[int, dict[str, int]]:
+        """The header's row number, and the position of each wanted column in it."""
+        if not any(cell.strip() for row in rows for cell in row):
+            raise InputError(f"{source}: the file is empty. Download or export it again.")
+        top = max(range(len(rows)), key=lambda number: self.named_in(rows[number]))
+        if self.named_in(rows[top]) < self.least:
+            raise InputError(
+                f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names the columns that this "
+                f"study reads. {self.remedy}."
+            )
+        positions: dict[str, int] = {}
+        for position, name in enumerate(rows[top]):
+            if (key := column_key(name)) in positions:
+                raise InputError(f"{source}: two columns are named {name!r}. Remove or rename one.")
+            if key if self.keys is None else key in self.keys:
+                positions[key] = position
+            elif self.whole:
+                positions[f"_{position}"] = position
+        return top, positions
+
+
+@lru_cache(2**12)
+def column_key(name: str) -> str:
+    """A column's name without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
+
+
+def text_column(codes: np.ndarray, labels: pa.Array) -> pd.Categorical:
+    """Labels lose their surrounding spaces. Millions of them, such as identifiers, stay out of Python's objects."""
+    merged = pc.utf8_normalize(pc.utf8_trim(labels, _SPACES), "NFC").dictionary_encode()
+    narrow = merged.indices.to_numpy().astype(np.min_scalar_type(-len(merged.dictionary) - 1))
+    distinct = pd.Index(pd.arrays.ArrowStringArray(merged.dictionary.cast(pa.large_string())))
+    categories = distinct if len(distinct) > _MANY_LABELS else distinct.astype(object)
+    return pd.Categorical.from_codes(narrow[codes], categories, validate=False)
+
+
+def cells_column(cells: np.ndarray | pd.Series) -> pd.Categorical:
+    """Typed cells, written as a CSV would have them."""
+    codes, values = pd.factorize(cells)
+    return text_column(codes, pa.array([*cell_texts(values), ""], pa.large_string()))
+
+
+def cell_texts(cells: Iterable[object]) -> list[str]:
+    return [
+        str(int(cell)) if isinstance(cell, float | np.floating) and cell.is_integer() else str(cell) for cell in cells
+    ]
+
+
+def check_size(source: str, size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_BYTES):
+        raise InputError(
+            f"{source}: unpacked, it is over the limit of {limit >> 30} GiB for its kind. Split it by year."
+        )
+
+
+def check_rows(source: str, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"{source}: it is over the limit of {MAX_ROWS:,} rows a table. Split it by year.")
