@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from hypothesis import settings
+from local_cluster import LocalCluster
 from mock_server import MockServer
 
 from core.simulate import City
@@ -71,3 +72,10 @@ def private_user_folders(tmp_path_factory):
             patch.setenv(name, str(tmp_path_factory.mktemp("user")))
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache" / "huggingface")))
         yield
+
+
+@pytest.fixture
+def cluster():
+    """A real scheduler and two worker processes, on loopback."""
+    with LocalCluster() as running:
+        yield running

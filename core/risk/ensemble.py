@@ -57,7 +57,7 @@ def fit_ensemble(
         for covariates in [covariates_without(fold)]
         for name, learner in learners.items()
     ]
-    fitted = iter(workers.map(_fit_fold, tasks, "Fitting models"))
+    fitted = iter(workers.map(_fit_fold, tasks, "Fitting models", spread=True, resume=True))
     models: dict[int, dict[str, RiskModel]] = {fold: {} for fold in labels}
     predicted = np.empty((len(hits), len(learners)))
     for fold in labels:

@@ -69,7 +69,7 @@ class ExAnteModel:
             rows = (self.split_of == split) & (True if where is None else where)
             if rows.any():
                 tasks = [(model, chosen) for chosen in [covariates[rows]] for model in models]
-                replicates[:, rows] = workers.map(_predict, tasks, "Scoring stops", threads=True)
+                replicates[:, rows] = workers.map(_predict, tasks, "Scoring stops", threads=True, spread=True)
         return Prediction(replicates)
 
 

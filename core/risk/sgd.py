@@ -69,7 +69,9 @@ class PairwiseSgd:
         seeds = [child_seed(seed, "shuffle", shuffle) for shuffle in range(self.shuffles)]
         batches = [seeds[start : start + _SHUFFLES_A_TASK] for start in range(0, len(seeds), _SHUFFLES_A_TASK)]
         passes = partial(_passes, examples(encoding.indicators(covariates), hits), slots, self.learning_rate)
-        weights = np.concatenate(workers.map(passes, batches, "Fitting shuffles")).mean(axis=0)
+        weights = np.concatenate(workers.map(passes, batches, "Fitting shuffles", spread=True, resume=True)).mean(
+            axis=0
+        )
         beta = np.zeros((size, size))
         beta[first, second] = weights[size + 1 :]
         return PairwiseLogit(encoding, float(weights[0]), weights[1 : size + 1], beta)

@@ -1,7 +1,10 @@
 """An output folder that appears whole or not at all."""
 
+import shutil
 import tempfile
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from core.errors import InputError
@@ -9,6 +12,7 @@ from core.run.manifest import recorded_outputs, sha256
 
 # A trained model may have taken hours, and attorneys may be coding a plan's sample.
 _NEVER_REPLACED = ("plainview-model.json", "audit-plan.json")
+_STALE_SECONDS = 3600
 
 
 def check_replaceable(folder: Path) -> None:
@@ -38,7 +42,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Write `files` beside `folder`, then swap them in by renaming."""
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+    _sweep(folder.parent, prefix := f".{folder.name}-partial-")
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=prefix) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         for name, content in files.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
@@ -51,3 +56,15 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
         finally:
             if old.exists() and not folder.exists():
                 old.rename(folder)
+
+
+def _sweep(parent: Path, prefix: str) -> None:
+    """Removes what killed runs left. A recent folder may be a live run's, and one with `old` has an earlier report."""
+    for path in parent.iterdir():
+        with suppress(OSError):
+            if (
+                path.name.startswith(prefix)
+                and time.time() - path.stat().st_mtime > _STALE_SECONDS
+                and not (path / "old").exists()
+            ):
+                shutil.rmtree(path)

@@ -1,16 +1,17 @@
 """The one parallel map."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from core.run.cache import Finished
+from core.run.cluster import on_cluster
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -28,6 +29,7 @@ class Workers:
     jobs: int = 1
     progress: Progress = silent
     finished: Finished | None = None
+    cluster: str | None = None
 
     def map(
         self,
@@ -37,9 +39,10 @@ class Workers:
         *,
         threads: bool = False,
         resume: bool = False,
+        spread: bool = False,
     ) -> list[Result]:
         """Apply `function` to each task, in order. `threads` suits work that releases the GIL. With `resume`, a task
-        that an interrupted run finished is not done again.
+        that an interrupted run finished is not done again. With `spread`, tasks go to the `cluster` if there is one.
 
         Every task computes on one thread. Sums are then taken in one order, so results do not depend on `jobs`.
         """
@@ -48,15 +51,19 @@ class Workers:
         results = {place: result for place, key in enumerate(keys) if cache for result in cache.load(key)}
         waiting = [place for place in range(len(tasks)) if place not in results]
         self.progress(label, len(results), len(tasks))
-        with one_thread(), parallel_config("threading" if threads else "loky"):
-            calls = (delayed(partial(_on_one_thread, function))(tasks[place]) for place in waiting)
-            done = Parallel(self.jobs if len(waiting) > 1 else 1, return_as="generator", max_nbytes=None, batch_size=1)
-            for place, result in zip(waiting, done(calls), strict=True):
+        run, left = partial(_on_one_thread, function), [tasks[place] for place in waiting]
+        with one_thread():
+            done = on_cluster(self.cluster, run, left) if self.cluster and spread else self._here(run, left, threads)
+            for place, result in zip(waiting, done, strict=True):
                 results[place] = result
                 if cache:
                     cache.keep(keys[place], result)
                 self.progress(label, len(results), len(tasks))
         return [results[place] for place in range(len(tasks))]
+
+    def _here(self, run: Callable[[Task], Result], tasks: Sequence[Task], threads: bool) -> Iterable[Result]:
+        jobs, backend = self.jobs if len(tasks) > 1 else 1, "threading" if threads else "loky"
+        return Parallel(jobs, backend, return_as="generator", max_nbytes=None, batch_size=1)(map(delayed(run), tasks))
 
 
 def one_thread() -> AbstractContextManager[object]:

@@ -55,6 +55,7 @@ class CommonOptions(BaseOptions):
     out: Path | None = Field(None, description="The output folder. Default: results/STUDY.")
     seed: int = Field(0, ge=0, description="The seed of every random step.")
     jobs: int | None = Field(None, ge=1, description="How many cores to use. Default: all.")
+    cluster: str | None = Field(None, description="A Dask scheduler's address. Records are sent to its workers.")
     min_cell: int = Field(10, ge=0, description="Hide counts of people below this. 0 hides nothing.")
     rows: bool = Field(False, description="Also write each stop's score to rows.csv. It describes people.")
     title: str | None = Field(None, description="The report's title.")

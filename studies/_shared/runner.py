@@ -1,5 +1,6 @@
 """The path that every study takes: analysis, suppression, document, files."""
 
+import errno
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -68,7 +69,12 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
     started, clock = datetime.now(UTC).replace(microsecond=0), time.perf_counter()
     folder = options.folder(study)
     check_replaceable(folder)
-    made = compute(study, options, progress, started)
+    try:
+        made = compute(study, options, progress, started)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(f"A scratch file cannot be written ({error.strerror}). Make room, and run again.") from error
     record = {
         "study": study,
         "simulated": made.document.simulated,
@@ -94,11 +100,10 @@ def compute(
     study: str, options: CommonOptions, progress: Progress, started: datetime, *, resumable: bool = True
 ) -> Computed:
     # Each task's key adds its own data to this.
-    run_key = joblib.hash((study, options.model_dump(mode="json", exclude={"out", "jobs"}), versions()))
+    run_key = joblib.hash((study, options.model_dump(mode="json", exclude={"out", "jobs", "cluster"}), versions()))
     cache = getattr(options, "cache", None) or platformdirs.user_cache_path("plainview")
-    workers = Workers(
-        options.jobs or joblib.cpu_count(), progress, Finished(cache / f"run-{run_key}") if resumable else None
-    )
+    finished = Finished(cache / f"run-{run_key}") if resumable else None
+    workers = Workers(options.jobs or joblib.cpu_count(), progress, finished, options.cluster)
     analyse = import_module(f"studies.{study}.analysis").analyse
     with one_thread():
         analysis: Analysis = analyse(options, workers)

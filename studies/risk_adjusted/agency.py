@@ -57,7 +57,7 @@ def analyse_agency(agency: Agency, workers: Workers = SERIAL) -> Outcome:
         for group in everyone.split("race"):
             group.cell(hits=True)  # made before the threads start, so that they share each one
         task = partial(_analyse_model, modelled, agency.residents)
-        parts = workers.map(task, list(agency.design.models), "Fitting risk models", threads=True)
+        parts = workers.map(task, list(agency.design.models), "Fitting risk models", threads=True, spread=True)
     except InputError as error:
         outcome.failure = str(error)
     except Exception as error:  # one agency's failure never stops the rest

@@ -71,7 +71,7 @@ def _analyse_largest(
         if len(agencies) == 1:
             done = [analyse_agency(agencies[0], workers)]
         else:
-            done = workers.map(analyse_agency, agencies, "Analysing agencies", resume=True)
+            done = workers.map(analyse_agency, agencies, "Analysing agencies", resume=True, spread=True)
         outcomes |= dict(zip(names, done, strict=True))
         wanted = options.as_published * sum(bool(verdicts.invalid_models(o.results, design.models)) for o in done)
     return outcomes

@@ -53,7 +53,10 @@ def _measure(scenario: Scenario, options: Options, workers: Workers) -> Estimate
         child_seed(options.seed, scenario.name, k) for k in range(max(2, round(scenario.share * options.replicates)))
     ]
     tasks = [(scenario.name, seeds[start : start + _A_TASK]) for start in range(0, len(seeds), _A_TASK)]
-    trials, results = pd.concat(workers.map(_trials, tasks, f"Simulating {scenario.name}", resume=True)), Estimates()
+    trials, results = (
+        pd.concat(workers.map(_trials, tasks, f"Simulating {scenario.name}", resume=True, spread=True)),
+        Estimates(),
+    )
     for (claim, id, measure), values in trials.items():
         _add_rate(results, measure, {"claim": claim, "of": id}, values.dropna().to_numpy())
     return results

@@ -68,7 +68,7 @@ class Stage:
                 elif kind == list[Path] and isinstance(value, list):
                     given[name] = [self.path_for(str(item)) for item in value]
         downloaded = [self.path_for(entry.path).parents[1] for entry in manifest.inputs if entry.address]
-        own = {"out": self.root / "out", "cache": (*downloaded, self.root / "cache")[0], **own}
+        own = {"cluster": None, "out": self.root / "out", "cache": (*downloaded, self.root / "cache")[0], **own}
         own["key"] = given.get("key", self.root / "key")
         return manifest.kind.resolve(None, given | {name: value for name, value in own.items() if name in fields})
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -76,7 +76,7 @@ def tuned(
 
 class Scorer:
     def __init__(self, card: LlamaCard, adapter: Mapping[str, bytes], precision: str) -> None:
-        base = Base.find(card.base, card.revision)
+        base, self._made_from = Base.find(card.base, card.revision), (card, dict(adapter), precision)
         self.tokenizer = base.tokenizer()
         self.prompt = Prompt.of(self.tokenizer, card.before, card.after, card.max_length)
         self.model = base.causal_model(precision, card.four_bit, ATTENTION)
@@ -90,15 +90,19 @@ class Scorer:
                 self.model = self.model.merge_and_unload()
         self.model.eval()
 
+    def __reduce__(self) -> tuple[type["Scorer"], tuple[LlamaCard, dict[str, bytes], str]]:
+        """A cluster's worker loads the base for itself."""
+        return Scorer, self._made_from
+
     def score(self, texts: Sequence[str], threshold: float = 0.0, workers: Workers = SERIAL) -> pd.DataFrame:
         """A narrative whose margin lies near the `threshold` is scored again alone, so no batch decides it."""
         rows, distinct = pd.factorize(np.array(texts, object))
         continuations, cut = self.prompt.continuations(self.tokenizer, distinct.tolist())
         together = [continuations[pack] for pack in packs([len(own) for own in continuations])]
         torch.set_num_threads(1)
-        threads = workers if self.model.device.type == "cpu" else Workers(1, workers.progress)
+        threads = workers if self.model.device.type == "cpu" else replace(workers, jobs=1)
         answers = np.concatenate(
-            [np.empty((0, 2)), *threads.map(self._answers, together, "Scoring narratives", threads=True)]
+            [np.empty((0, 2)), *threads.map(self._answers, together, "Scoring narratives", threads=True, spread=True)]
         )
         for row in np.flatnonzero(np.abs(answers[:, 0] - threshold) < _NEAR_THE_DECISION):
             answers[row] = self._answers([continuations[row]])[0]

@@ -218,3 +218,12 @@ def test_a_local_model_is_prompted(tmp_path):
     )
     assert next(iter(chat.used.values())).startswith('{"reason":')
     assert reply is not None
+
+
+def test_a_clusters_workers_give_the_same_scores(tiny, cluster):
+    predictor, texts = (
+        untuned("stop", tiny("llama"), False, 256),
+        [f"Saw {n} people run. " * n for n in range(1, 30)],
+    )
+    spread = predictor.score(texts, Workers(cluster=cluster.address))
+    assert spread["margin"].tolist() == pytest.approx(predictor.score(texts)["margin"].tolist(), abs=1e-6)

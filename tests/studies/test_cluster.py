@@ -1,0 +1,60 @@
+import os
+import socket
+import time
+
+import distributed
+import pytest
+
+from core.errors import InputError
+from core.run.parallel import Workers
+from studies import risk_adjusted, stop_frisk, validate
+from studies._shared.runner import run_study
+
+
+def test_a_killed_worker_changes_no_result(cluster, tmp_path):
+    options = {"simulated_agencies": 5, "simulated_stops": 7000, "draws": 40, "formats": "none", "jobs": 1}
+    local = risk_adjusted.run(out=tmp_path / "local", **options)
+
+    def kill_a_busy_worker(label, done, total):
+        if (label, done) == ("Analysing agencies", 1):
+            with distributed.Client(cluster.address, set_as_default=False) as client:
+                busy, pids = [w for w, tasks in client.processing().items() if tasks], client.run(os.getpid)
+            next(worker for worker in cluster.workers if worker.pid == pids[busy[0]]).kill()
+
+    settings = risk_adjusted.Options(out=tmp_path / "spread", cluster=cluster.address, **options)
+    spread = run_study("risk_adjusted", settings, kill_a_busy_worker)
+    assert sorted(worker.poll() is None for worker in cluster.workers) == [False, True]
+    assert (spread.folder / "results.json").read_text() == (local.folder / "results.json").read_text()
+
+
+def test_draws_shuffles_shards_and_replicates_match_a_local_run(cluster, tmp_path):
+    runs = [
+        (risk_adjusted, {"simulated_agencies": 1, "simulated_stops": 2000, "draws": 40}),
+        (stop_frisk, {"simulated_stops": 25_000, "as_published": True}),
+        (validate, {"scenarios": "ras/rare", "replicates": 22}),
+    ]
+    for study, options in runs:
+        results = [
+            (
+                study.run(out=tmp_path / "out", formats="none", jobs=1, cluster=where, **options).folder
+                / "results.json"
+            ).read_text()
+            for where in (None, cluster.address)
+        ]
+        assert results[0] == results[1]
+
+    def where(_):
+        time.sleep(0.1)
+        return os.getpid()
+
+    workers = Workers(cluster=cluster.address)
+    assert set(workers.map(where, range(8), "", spread=True)) == {worker.pid for worker in cluster.workers}
+    assert workers.map(where, [0], "") == [os.getpid()]
+
+
+def test_a_scheduler_that_does_not_answer_is_bad_input(monkeypatch):
+    monkeypatch.setattr("core.run.cluster._WAIT_SECONDS", 0.2)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="Check the address"):
+            Workers(cluster=f"tcp://127.0.0.1:{unanswered.getsockname()[1]}").map(abs, [1], "", spread=True)
