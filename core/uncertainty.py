@@ -37,6 +37,9 @@ class Interval:
         with np.errstate(over="ignore"):
             return Interval(*np.exp([self.value, self.low, self.high]).tolist())
 
+    def spanning(self, other: "Interval") -> "Interval":
+        return Interval(self.value, float(np.fmin(self.low, other.low)), float(np.fmax(self.high, other.high)))
+
     def widened(self, margin: float) -> "Interval":
         """Add the margin of an independent source of error, in quadrature (Zou and Donner's MOVER)."""
         below, above = math.hypot(self.value - self.low, margin), math.hypot(self.high - self.value, margin)

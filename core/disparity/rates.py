@@ -22,7 +22,7 @@ def rate_difference(hits: Bools, in_group: Bools, clusters: Ints | None = None) 
         return Interval()
     plain = rate_interval(hits[in_group]).less(rate_interval(hits[~in_group]))
     clustered = mean_difference(hits.astype(float), in_group, clusters)
-    return Interval(plain.value, np.fmin(plain.low, clustered.low), np.fmax(plain.high, clustered.high)).clipped(-1)
+    return plain.spanning(clustered).clipped(-1)
 
 
 def rate_ratio(hits: Bools, in_group: Bools, clusters: Ints | None = None, areas: Ints | None = None) -> Interval:

@@ -14,7 +14,7 @@ from core.arrays import Bools, Floats, Ints
 from core.risk.encoding import Encoding
 from core.risk.models import PRIOR_VARIANCE
 from core.risk.signed_logit import own_log_odds, ridge_logits_without_each
-from core.uncertainty import Interval, jackknife_margin, means_without_each, sampling_units
+from core.uncertainty import Interval, jackknife_margin, means_without_each, sampling_units, wilson
 
 MIN_REFERENCE_HITS = 10
 MAX_WEIGHT_SHARE = 0.02
@@ -82,9 +82,16 @@ class Reweighting:
             without = np.sum([means_without_each(v[comparable], w[comparable], units) for v, w in terms], axis=0)
             return Interval.around(own @ modelled + matched @ (hits - expected), jackknife_margin(without))
 
+        def by_wilson(rate: float, weights: Floats) -> Interval:
+            """The jackknife is too narrow when, by chance, few of the heavily weighted rows are hits."""
+            mean = weights @ expected
+            return wilson(float(np.clip(rate, 0, 1)), mean * (1 - mean) / (weights**2 @ (expected * (1 - expected))))
+
+        rate = with_interval(expected)
+        by_counts = by_wilson(rate.value, matched)
         return WeightedComparison(
-            reference_rate=with_interval(expected).clipped(),
-            gap=with_interval(expected - hits).clipped(-1),
+            reference_rate=rate.spanning(by_counts).clipped(),
+            gap=with_interval(expected - hits).spanning(by_counts.less(by_wilson(own @ hits, own))).clipped(-1),
             comparable=comparable,
             effective_reference_stops=float(1 / (matched**2).sum()),
             imbalance=float(np.abs(self._differences(own, matched)).max()),

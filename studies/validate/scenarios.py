@@ -23,6 +23,8 @@ class Scenario:
 
 def _patrol(name: str, about: str, *broken: str, **truth: Any) -> Scenario:
     patrol = Patrol(**{"stops": 10_000, "officers": 60, **truth})
+    # A logit that omits the district gives an effect of darkness nearer 0 than the one planted within districts.
+    broken += (monitor.DARKNESS["basic"],) * bool(patrol.darkness)
     return Scenario(f"monitor/{name}", about, partial(monitor.trial, patrol), (monitor.RAW, *broken))
 
 
