@@ -5,8 +5,7 @@ import pandas as pd
 from scipy.special import betaincinv, expit, logit, ndtr, softmax
 
 from core.arrays import Bools, Floats, Ints
-from core.risk.encoding import Encoding
-from core.risk.signed_logit import own_log_odds, ridge_logits_without_each
+from core.risk.held_out import Design
 
 MIN_STOPS = 50
 MIN_PEER_STOPS = 20
@@ -27,15 +26,14 @@ def against_peers(covariates: pd.DataFrame, hits: Bools, units: Ints, kinds: Int
     """
     units, columns = units + 1, ["stops", "hits", "expected", "p_value"]
     stops = np.bincount(units)
-    own = pd.Series(units * (kinds.max(initial=0) + 1) + kinds)
-    covered = np.bincount(kinds)[kinds] - own.map(own.value_counts()).to_numpy() >= MIN_PEER_STOPS
+    own = pd.factorize(units * (kinds.max(initial=0) + 1) + kinds)[0]
+    covered = np.bincount(kinds)[kinds] - np.bincount(own)[own] >= MIN_PEER_STOPS
     compared = (stops >= MIN_STOPS) & (np.bincount(units, covered) >= MIN_COVERED * stops) & (np.arange(len(stops)) > 0)
     if compared.sum() < MIN_PEERS or min(hits.sum(), (~hits).sum()) < MIN_PEERS * _MIN_EXPECTED:
         return pd.DataFrame(columns=columns)
-    x, left_out = Encoding.learn(covariates).indicators(covariates), np.where(compared, np.cumsum(compared), 0)[units]
-    kept = left_out > 0
-    _, without = ridge_logits_without_each(x, hits, _PRIOR_VARIANCE, left_out, left_out.max(), first_unit=1)
-    expected = np.bincount(units[kept], expit(own_log_odds(x[kept], without, left_out[kept])), len(stops)).astype(float)
+    left_out = np.where(compared, np.cumsum(compared), 0)[units]
+    log_odds = Design(covariates).held_out_log_odds(hits, _PRIOR_VARIANCE, left_out, first_unit=1)
+    expected = np.bincount(units, expit(log_odds)).astype(float)
     n, observed, expected = (
         stops[compared],
         np.bincount(units[hits], minlength=len(stops))[compared],

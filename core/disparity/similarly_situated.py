@@ -12,8 +12,9 @@ from scipy.special import expit
 
 from core.arrays import Bools, Floats, Ints
 from core.risk.encoding import Encoding
+from core.risk.held_out import Design
 from core.risk.models import PRIOR_VARIANCE
-from core.risk.signed_logit import own_log_odds, ridge_logits_without_each
+from core.risk.signed_logit import ridge_logits_without_each
 from core.uncertainty import Interval, jackknife_margin, means_without_each, sampling_units, wilson
 
 MIN_REFERENCE_HITS = 10
@@ -58,10 +59,8 @@ class Reweighting:
     """
 
     def __init__(self, covariates: pd.DataFrame, in_group: Bools, days: Ints, clusters: Ints | None = None) -> None:
-        self._encoding = Encoding.learn(covariates)
-        self._x, self._in_group, self._days = self._encoding.indicators(covariates), in_group, days
-        _, membership = ridge_logits_without_each(self._x, in_group, _WEIGHTING_PRIOR_VARIANCE, days, days.max())
-        self._odds, self._clusters = np.exp(own_log_odds(self._x, membership, days)), clusters
+        self._x, self._in_group, self._days, self._clusters = Design(covariates), in_group, days, clusters
+        self._odds = np.exp(self._x.held_out_log_odds(in_group, _WEIGHTING_PRIOR_VARIANCE, days))
         self._comparable = self._odds <= MAX_WEIGHT_SHARE * in_group.sum()
 
     def compare(self, hits: Bools, known: Bools | bool = True) -> WeightedComparison | None:
@@ -69,12 +68,10 @@ class Reweighting:
         x, days, in_group, clusters = self._x, self._days, self._in_group, self._clusters
         known = np.broadcast_to(known, len(hits))
         reference, comparable = ~in_group & known, self._comparable & known
-        if not _enough(hits[known], in_group[known]) or len(np.unique(in_group[comparable])) < 2:
+        if not _enough(hits[known], in_group[known]) or np.bincount(in_group[comparable], minlength=2).min() == 0:
             return None
-        _, outcome = ridge_logits_without_each(
-            x[reference], hits[reference], PRIOR_VARIANCE, days[reference], days.max()
-        )
-        expected, (own, matched) = expit(own_log_odds(x, outcome, days)), self._weights(comparable)
+        expected = expit(x.held_out_log_odds(hits, PRIOR_VARIANCE, days, reference))
+        own, matched = self._weights(comparable)
         units = sampling_units(None if clusters is None else clusters[comparable], int(comparable.sum()))
 
         def with_interval(modelled: Floats) -> Interval:
@@ -91,7 +88,7 @@ class Reweighting:
         by_counts = by_wilson(rate.value, matched)
         return WeightedComparison(
             reference_rate=rate.spanning(by_counts).clipped(),
-            gap=with_interval(expected - hits).spanning(by_counts.less(by_wilson(own @ hits, own))).clipped(-1),
+            gap=with_interval(expected - hits).spanning(by_counts.less(by_wilson(float(own @ hits), own))).clipped(-1),
             comparable=comparable,
             effective_reference_stops=float(1 / (matched**2).sum()),
             imbalance=float(np.abs(self._differences(own, matched)).max()),
@@ -104,15 +101,15 @@ class Reweighting:
             "before": self._differences(*plain),
             "after": self._differences(*self._weights(self._comparable)),
         }
-        return pd.DataFrame(differences, self._encoding.terms)
+        return pd.DataFrame(differences, self._x.encoding.terms)
 
     def _weights(self, comparable: Bools) -> tuple[Floats, Floats]:
         own, matched = comparable & self._in_group, self._odds * (comparable & ~self._in_group)
         return own / own.sum(), matched / matched.sum()
 
     def _differences(self, own: Floats, matched: Floats) -> Floats:
-        means = np.array([self._x.T @ own, self._x.T @ matched])
-        variance = (self._x.power(2).T @ (own + matched) - (means**2).sum(axis=0)) / 2
+        means = np.array([self._x.weighted_sums(own), self._x.weighted_sums(matched)])
+        variance = (self._x.weighted_sums(own + matched, 2) - (means**2).sum(axis=0)) / 2
         return (means[0] - means[1]) / np.sqrt(variance.clip(1e-12))
 
 

@@ -66,7 +66,8 @@ def by_lme4(design: Design, reml: bool) -> Solution:
             from rpy2.robjects import r
     except Exception as error:  # rpy2 raises several kinds where R or a package is absent
         raise InputError(
-            f"The lme4 engine needs R and pymer4 ({error}). See docs/respect.md for how to install them."
+            f"The lme4 engine needs R and pymer4 ({error}). Install R with lme4 and lmerTest. Then, in Plainview's "
+            "folder, run: pip install '.[r]'"
         ) from error
     # lme4's default optimiser often stops just short, and then reports that it did not converge.
     control = r('lme4::lmerControl(optimizer = "bobyqa", check.conv.singular = "ignore")')

@@ -11,10 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.records import cells
+from core.records.formats.columns import as_categories
 from core.records.ledger import Ledger
 from core.records.table import TextTable, column_key, read_tables
 
@@ -121,13 +124,10 @@ class Fields:
 
     def identifiers(self, name: str) -> pd.api.extensions.ExtensionArray:
         """Text that differs in nearly every row, kept compactly and in upper case."""
-        texts = self._texts(name)
-        spelled = (
-            pd.Series(texts.categories, dtype="string[pyarrow]")
-            .str.upper()
-            .str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
-        )
-        return spelled.mask(spelled.str.lower().isin(self._missing)).array.take(texts.codes)
+        texts = pa.array(self._table.columns[column_key(name)].array if self.has(name) else self._texts(name))
+        spelled = pc.replace_substring_regex(pc.utf8_upper(texts.cast(pa.large_string())), r"^(\d+)\.0+$", r"\1")
+        absent = pc.is_in(spelled, pa.array([text.upper() for text in self._missing]))
+        return pd.arrays.ArrowStringArray(pc.if_else(absent, None, spelled))
 
     def share_refused(self, name: str, parser: Callable[[str], float]) -> float:
         """Of the cells that are not missing."""
@@ -161,7 +161,7 @@ class Fields:
     def _texts(self, name: str) -> pd.Categorical:
         if not self.has(name):
             return pd.Categorical.from_codes(np.zeros(self.rows, np.int8), [""])
-        return self._table.columns[column_key(name)].array
+        return as_categories(self._table.columns[column_key(name)].array)
 
     def _column(self, name: str) -> tuple[list[str], np.ndarray]:
         texts = self._texts(name)

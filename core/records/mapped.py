@@ -11,6 +11,7 @@ from core.column_map import FLAGS, MEANINGS, ROLES, ColumnMap
 from core.column_map import MISSING as MEANS_MISSING
 from core.errors import InputError
 from core.records.fields import MISSING, NO, YES, tidy_label
+from core.records.formats.columns import as_categories
 from core.records.stops import RACE_CODES
 from core.records.table import TextTable, column_key
 
@@ -47,7 +48,7 @@ def through(mapping: ColumnMap | None, table: TextTable, roles: Collection[str] 
         if column_key(name) in table.columns and role in roles:
             texts = table.columns[column_key(name)].array
             if role in MEANINGS:
-                texts, fault = _recoded(texts, role, mapping.values.get(role, {}))
+                texts, fault = _recoded(as_categories(texts), role, mapping.values.get(role, {}))
                 faults += [f"{name}: {fault}"] * bool(fault)
             added[role] = texts
     if faults:

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.arrays import Ints
 from core.errors import InputError
@@ -14,8 +16,8 @@ def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger
     A serial number identifies a stop within its `series`. Two people stopped together can match in every
     other field, so rows without one are repeats only across files. Column `source` indexes `sources`.
     """
-    serial, serials = pd.factorize(stops["serial"], sort=True)
-    key = series * (len(serials) + 1) + serial + 1
+    serial = pc.rank(pa.array(stops["serial"]), tiebreaker="dense").to_numpy().astype(np.int64)
+    key = series * (len(stops) + 1) + np.where(stops["serial"].isna(), 0, serial)
     shared_key = pd.Series(key).duplicated(keep=False).to_numpy()
     rivals = stops[shared_key]
     content = np.zeros(len(stops), np.uint64)

@@ -147,16 +147,19 @@ def _tidy(read: Columns) -> TextTable:
     key, first = next(iter(read.texts.items()))
     empty = np.flatnonzero(first == "")
     for column in read.texts.values():
-        empty = empty[column[empty] == ""]
+        empty = empty[np.flatnonzero(column[empty] == "")]
     names = {key: name.strip() for key, name in read.names.items()}
-    header = np.flatnonzero((first.categories.str.lower() == names[key].lower())[first.codes] & bool(names[key]))
+    header = np.flatnonzero(first.isin(list({names[key], names[key].lower(), names[key].upper()} - {""})))
     records = np.delete(np.arange(len(frame), dtype=np.int32), np.r_[empty, header])
     if not len(records):
         raise InputError(f"{read.source}: there are no rows under the header. Download or export it again.")
     units, totals = (int(check(read.texts.values(), records)) for check in (margins.is_units, margins.is_totals))
     records, rows_read = records[units : len(records) - totals], len(frame) + read.skipped
     if len(records) < len(frame):
-        frame = frame.take(records).reset_index(drop=True).apply(lambda column: column.cat.remove_unused_categories())
+        frame = frame.take(records).reset_index(drop=True)
+        frame = frame.assign(
+            **{key: own.cat.remove_unused_categories() for key, own in frame.select_dtypes("category").items()}
+        )
     others = {
         "Empty rows": len(empty) + read.skipped,
         "Repeated headers": len(header),

@@ -99,7 +99,7 @@ class _Disclosure:
 
     def __init__(self, cells: list[Cell], min_cell: int) -> None:
         self.min_cell = min_cell
-        sets: list[Ints] = []
+        sets: list[tuple[Ints, Ints | None]] = []
         families: dict[object, int] = {}
         family: list[int] = []
         exempt: list[bool] = []
@@ -107,9 +107,9 @@ class _Disclosure:
         numbers: dict[object, int] = {}
         self.counts_of: dict[Cell, list[int]] = {cell: [] for cell in cells}
         for cell in cells:
-            parts = [cell.rows]
+            parts: list[tuple[Ints, Ints | None]] = [(cell.rows, None)]
             if cell.hits is not None:
-                parts += [cell.hits, np.setdiff1d(cell.rows, cell.hits, assume_unique=True)]
+                parts += [(cell.hits, None), (cell.rows, cell.hits)]
             for part, members in enumerate(parts):
                 number = numbers.setdefault((cell.table, part, cell.rows[0] if len(cell.rows) else cell), len(sets))
                 self.counts_of[cell].append(number)
@@ -172,16 +172,26 @@ class _Disclosure:
         return (counts > 0) & (counts < self.min_cell)
 
 
-def _overlaps(sets: list[Ints]) -> Floats:
-    """How many stops each pair of sets shares. Stops that lie in the same sets are merged first, for speed."""
-    rows = max(int(members.max(initial=0)) for members in sets) + 1
+def _overlaps(sets: list[tuple[Ints, Ints | None]]) -> Floats:
+    """How many stops each pair of sets shares. A set is some stops, less any that follow them.
+
+    Stops that lie in the same sets are merged first, for speed.
+    """
+    whole = [members for members, less in sets if less is None]
+    rows = max(int(members.max(initial=0)) for members in whole) + 1
     signature = np.zeros(rows, np.uint64)
-    for members, mark in zip(sets, np.random.default_rng(0).integers(2**63, size=len(sets)), strict=True):
+    for members, mark in zip(whole, np.random.default_rng(0).integers(2**63, size=len(whole)), strict=True):
         signature[members] += np.uint64(mark)
     _, first, alike = np.unique(signature, return_index=True, return_counts=True)
-    weight = np.zeros(rows)
-    weight[first] = alike
-    kept = [members[weight[members] > 0] for members in sets]
+    merged = np.full(rows, -1, np.int32)
+    merged[first] = np.arange(len(first))
+
+    def as_merged(members: Ints) -> np.ndarray:
+        return (own := merged[members])[own >= 0]
+
+    kept = [
+        as_merged(own) if less is None else np.setdiff1d(as_merged(own), as_merged(less), True) for own, less in sets
+    ]
     columns, ends = np.concatenate(kept), np.cumsum([0, *map(len, kept)])
-    member = sparse.csr_array((np.ones(len(columns)), columns, ends), (len(sets), rows))
-    return (member.multiply(weight).tocsr() @ member.T).toarray()
+    member = sparse.csr_array((np.ones(len(columns)), columns, ends), (len(sets), len(first)))
+    return (member.multiply(alike).tocsr() @ member.T).toarray()

@@ -8,7 +8,7 @@ from statsmodels.discrete.discrete_model import Logit
 from statsmodels.tools.sm_exceptions import ModelWarning
 
 from core.arrays import Bools, Floats, Ints
-from core.uncertainty import Interval, jackknife_margin, mean_interval, sampling_units
+from core.uncertainty import Interval, Z, jackknife_margin, mean_interval, sampling_units
 
 MIN_EVENTS = 10
 MIN_TRAINING_HITS = 30
@@ -16,7 +16,7 @@ _EDGE = 1e-6
 
 
 def auc(risk: Floats, hits: Bools, clusters: Ints | None = None) -> Interval:
-    """P(a hit outranks a miss), with ties counting half. The interval is from DeLong's placement values."""
+    """P(a hit outranks a miss), ties counting half. The interval is from DeLong's placement values."""
     if not _enough(hits):
         return Interval()
     level = np.unique(risk, return_inverse=True)[1]
@@ -25,7 +25,19 @@ def auc(risk: Floats, hits: Bools, clusters: Ints | None = None) -> Interval:
     hits_above = (1 - np.cumsum(hit_share) + hit_share / 2)[level]
     area = misses_below[hits].mean()
     influence = np.where(hits, (misses_below - area) / hits.mean(), (hits_above - area) / (1 - hits.mean()))
-    return mean_interval(area + influence, clusters).clipped()
+    return (
+        mean_interval(area + influence, clusters).spanning(_by_score(float(area), int(hits.sum()), len(hits))).clipped()
+    )
+
+
+def _by_score(area: float, hits: int, rows: int) -> Interval:
+    """The areas that `area` lies within 1.96 of Hanley and McNeil's standard errors of, with both classes given their
+    mean size, as Newcombe does. DeLong's interval is too narrow near 1 when one class is small.
+    """
+    true = np.linspace(0, 1, 20_001)
+    shape = 1 + (rows / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+    near = true[(true - area) ** 2 <= Z**2 * true * (1 - true) * shape / (hits * (rows - hits))]
+    return Interval(area, near.min(initial=area), near.max(initial=area))
 
 
 def log_loss(risk: Floats, hits: Bools, clusters: Ints | None = None) -> Interval:

@@ -106,9 +106,10 @@ def ridge_logits_without_each(
     """
     x = with_intercept(x)
     fit = fit_ridge(x, hits, prior_variance)
-    p, order = expit(x @ fit.coefficients), np.argsort(units.astype(np.min_scalar_type(last_unit)), kind="stable")
-    ends = np.r_[0, np.cumsum(np.bincount(units, minlength=last_unit + 1))]
-    steps = _steps_without(x.indptr, x.indices, x.data, p, hits - p, order, ends, first_unit, fit.information)
+    p = expit(x @ fit.coefficients)
+    steps = _steps_without(
+        x.indptr, x.indices, x.data, p, hits - p, units.astype(np.int32), first_unit, last_unit, fit.information
+    )
     return fit.coefficients, fit.coefficients - steps
 
 
@@ -119,21 +120,27 @@ def _steps_without(
     values: Floats,
     p: Floats,
     residuals: Floats,
-    order: Ints,
-    unit_ends: Ints,
+    units: np.ndarray,
     first: int,
+    last: int,
     information: Floats,
 ) -> Floats:
-    """For each unit, the information of the other rows solved against the unit's own gradient."""
-    steps = np.zeros((len(unit_ends) - 1, len(information)))
-    for unit in range(first, len(steps)):
-        if unit_ends[unit] < unit_ends[unit + 1]:
-            half = np.zeros(information.shape)
-            for row in order[unit_ends[unit] : unit_ends[unit + 1]]:
-                _add_row(half, ends, columns, values, row, p[row] * (1 - p[row]))
+    """For each unit, the information of the other rows solved against the unit's own gradient.
+
+    Rows are read in their own order, for as many units at once as fit the processor's cache.
+    """
+    size = len(information)
+    steps, at_once = np.zeros((last + 1, size)), max(1, 2**19 // size**2)
+    for start in range(first, last + 1, at_once):
+        halves = np.zeros((min(at_once, last + 1 - start), size, size))
+        for row, unit in enumerate(units):
+            if start <= unit < start + at_once:
+                _add_row(halves[unit - start], ends, columns, values, row, p[row] * (1 - p[row]))
                 for entry in range(ends[row], ends[row + 1]):
                     steps[unit, columns[entry]] += values[entry] * residuals[row]
-            steps[unit] = np.linalg.solve(information - half - half.T + np.diag(np.diag(half)), steps[unit])
+        for unit, half in enumerate(halves, start):
+            if half[0, 0]:
+                steps[unit] = np.linalg.solve(information - half - half.T + np.diag(np.diag(half)), steps[unit])
     return steps
 
 
@@ -152,7 +159,9 @@ def _own_log_odds(ends: Ints, columns: Ints, values: Floats, coefficients: Float
 
 
 def with_intercept(x: sparse.csr_array) -> sparse.csr_array:
-    return sparse.hstack([sparse.csr_array(np.ones((x.shape[0], 1))), x], format="csr")
+    rows = x.shape[0]
+    ones = sparse.csr_array((np.ones(rows), np.zeros(rows, np.int32), np.arange(rows + 1, dtype=np.int32)), (rows, 1))
+    return sparse.hstack([ones, x], format="csr")
 
 
 def fit_ridge(with_ones: sparse.csr_array, hits: ArrayLike, prior_variance: float | Floats) -> LogitFit:

@@ -105,7 +105,8 @@ def compute(
     finished = Finished(cache / f"run-{run_key}") if resumable else None
     workers = Workers(options.jobs or joblib.cpu_count(), progress, finished, options.cluster)
     analyse = import_module(f"studies.{study}.analysis").analyse
-    with one_thread():
+    # Without copy-on-write, each new column would copy the whole table.
+    with one_thread(), pd.option_context("mode.copy_on_write", True):
         analysis: Analysis = analyse(options, workers)
         estimates = suppress(analysis.estimates, options.min_cell, chain(*analysis.chapters))
     document = with_error_rates(analysis.compose(estimates), study, estimates)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,13 +19,16 @@ HEADER_SEARCH_ROWS = 50
 _MANY_LABELS = 200_000
 _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b\ufeff"
 
+# Categories, unless nearly every row has its own text, as with identifiers.
+Texts: TypeAlias = pd.api.extensions.ExtensionArray
+
 
 @dataclass(frozen=True)
 class Columns:
     """Texts by `column_key`, each column's name as the header spells it, and how many empty rows were `skipped`."""
 
     source: str
-    texts: dict[str, pd.Categorical]
+    texts: dict[str, Texts]
     names: dict[str, str]
     skipped: int = 0
 
@@ -69,16 +73,23 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
 
 
-def text_column(codes: np.ndarray, labels: pa.Array) -> pd.Categorical:
-    """Labels lose their surrounding spaces. Millions of them, such as identifiers, stay out of Python's objects."""
-    merged = pc.utf8_normalize(pc.utf8_trim(labels, _SPACES), "NFC").dictionary_encode()
+def text_column(codes: np.ndarray, labels: pa.Array) -> Texts:
+    """Labels lose their surrounding spaces."""
+    labels = pc.utf8_normalize(pc.utf8_trim(labels, _SPACES), "NFC")
+    if len(labels) > max(_MANY_LABELS, len(codes) / 2):
+        return pd.arrays.ArrowStringArray(labels.cast(pa.large_string())).take(codes)
+    merged = labels.dictionary_encode()
     narrow = merged.indices.to_numpy().astype(np.min_scalar_type(-len(merged.dictionary) - 1))
-    distinct = pd.Index(pd.arrays.ArrowStringArray(merged.dictionary.cast(pa.large_string())))
-    categories = distinct if len(distinct) > _MANY_LABELS else distinct.astype(object)
-    return pd.Categorical.from_codes(narrow[codes], categories, validate=False)
+    return pd.Categorical.from_codes(narrow[codes], pd.Index(merged.dictionary.to_pylist(), object), validate=False)
 
 
-def cells_column(cells: np.ndarray | pd.Series) -> pd.Categorical:
+def as_categories(texts: Texts) -> pd.Categorical:
+    return (
+        texts if isinstance(texts, pd.Categorical) else pd.Categorical.from_codes(*pd.factorize(texts.astype(object)))
+    )
+
+
+def cells_column(cells: np.ndarray | pd.Series) -> Texts:
     """Typed cells, written as a CSV would have them."""
     codes, values = pd.factorize(cells)
     return text_column(codes, pa.array([*cell_texts(values), ""], pa.large_string()))

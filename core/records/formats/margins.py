@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection
 
 import numpy as np
-import pandas as pd
 
 from core.records import cells
+from core.records.formats.columns import Texts, as_categories
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _UNIT = re.compile(r"\D{1,12}")
 _LEAST_ROWS, _GLANCE = 4, 20
 
 
-def is_units(columns: Collection[pd.Categorical], rows: np.ndarray) -> bool:
+def is_units(columns: Collection[Texts], rows: np.ndarray) -> bool:
     """Whether the first of `rows` holds only short words, each above a column of numbers."""
     filled = [column for column in columns if len(rows) >= _LEAST_ROWS and column[rows[0]]]
     return bool(filled) and all(
@@ -22,7 +22,7 @@ def is_units(columns: Collection[pd.Categorical], rows: np.ndarray) -> bool:
     )
 
 
-def is_totals(columns: Collection[pd.Categorical], rows: np.ndarray) -> bool:
+def is_totals(columns: Collection[Texts], rows: np.ndarray) -> bool:
     """Whether the last of `rows` holds only numbers, and either says that it is a total or adds up a column."""
     if len(rows) < _LEAST_ROWS:
         return False
@@ -33,7 +33,8 @@ def is_totals(columns: Collection[pd.Categorical], rows: np.ndarray) -> bool:
     return said or (not all(text for _, text in last) and any(_adds_up(column, rows) for column, text in last if text))
 
 
-def _adds_up(column: pd.Categorical, rows: np.ndarray) -> bool:
+def _adds_up(texts: Texts, rows: np.ndarray) -> bool:
+    column = as_categories(texts)
     values = np.array([cells.number(text) if _is_number(text) else 0 for text in column.categories])[column.codes[rows]]
     return bool(np.count_nonzero(values) >= _LEAST_ROWS and np.isclose(values[:-1].sum(), values[-1]))
 

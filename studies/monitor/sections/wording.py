@@ -2,7 +2,7 @@
 
 from core.report import phrases
 from core.report.estimates import Estimate, Estimates
-from core.report.phrases import points, tenths
+from core.report.phrases import decimal, points, tenths
 
 _VERDICTS = {1: "higher", -1: "lower", 0: "none"}
 
@@ -30,7 +30,7 @@ def rate(estimate: Estimate) -> str:
 def gap(estimate: Estimate, found: int | None, unit: str = "points", more: str = "more", less: str = "less") -> str:
     """'3.3 points more (95% interval 3.0 to 3.6)', for a gap that was `found` to be above or below 0."""
     style, (word, own) = (
-        points if unit == "points" else tenths,
+        points if unit == "points" else tenths if unit != "minutes" else decimal,
         (more, estimate.interval) if found == 1 else (less, -estimate.interval),
     )
     if estimate.value is None:

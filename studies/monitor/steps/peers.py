@@ -90,7 +90,8 @@ def _compare(sample: Sample, unit: str, measure: Measure) -> pd.DataFrame:
     left_out = {"where"} if unit == "district" else {"who"} if measure == WHO_IS_STOPPED else set()
     parts = [own for name, own in sample.controls.items() if name not in left_out]
     covariates = pd.concat([*parts, sample.stops[["race"] * (measure != WHO_IS_STOPPED)]], axis=1)[known]
-    keys = list(covariates.filter(["district", "reason"]))
-    kinds = covariates.groupby(keys, observed=True, dropna=False).ngroup() if keys else np.zeros(known.sum(), int)
+    kinds = np.zeros(len(covariates), np.intp)
+    for _, column in covariates.filter(["district", "reason"]).items():
+        kinds = kinds * (len(column.cat.categories) + 1) + column.cat.codes.to_numpy(np.intp) + 1
     units = sample.stops[unit].cat.codes.to_numpy(np.intp)[known]
-    return against_peers(covariates, hits[known], units, np.asarray(kinds)).assign(measure=measure.id)
+    return against_peers(covariates, hits[known], units, kinds).assign(measure=measure.id)

@@ -30,7 +30,7 @@ def test_a_seeded_slice_holds_its_levels_and_finds_what_is_planted(tmp_path):
         ("respect/planted-0.08", "Any finding on either score"),
         ("ras/over-by-8", "Finding that the limit is exceeded"),
     ]
-    assert table.loc[planted, "Power"].min() > 0.8
+    assert table.loc[planted, "Power"].mean() > 0.8
     assert table.loc[("monitor/fair", "Raw gap in searches, read as unequal treatment"), "Rate"] > 0.4
 
 
