@@ -14,7 +14,7 @@ from core.records.ledger import Ledger
 from core.records.nypd_common import NULLS
 from core.records.repeats import each_stop_once
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, StopRecords, refuse_part_simulated
-from core.records.table import TextTable, read_tables
+from core.records.table import TextTable, read_tables, stacked
 from core.run.parallel import SERIAL, Workers
 
 _FORMS = (nypd_2003, nypd_2017)
@@ -62,9 +62,8 @@ def _combine(parts: list[_Part]) -> StopRecords:
     ledger = Ledger()
     for part in parts:
         ledger.extend(part.ledger)
-    stops = pd.concat([part.stops for part in parts], ignore_index=True)
+    forms, stops = _form_of_each_year(parts), stacked([part.stops for part in parts])
     stops["source"] = np.repeat(np.arange(len(parts), dtype=np.int16), [len(part.stops) for part in parts])
-    forms = _form_of_each_year(parts)
     # Serial numbers restart each year and, on the earlier form, in each precinct.
     by_precinct = stops["year"].isin([year for year, form in forms.items() if form == nypd_2003.FORM])
     series = stops["year"].to_numpy(np.int64) * 1000 + (stops["precinct"].fillna(0) * by_precinct).astype(int)

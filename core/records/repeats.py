@@ -35,9 +35,8 @@ def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger
         ledger.record("Repeats of a stop already read", -int(repeat.sum()))
         order = order[~np.isin(order, rivals.index[repeat])]
     del stops["source"]
-    stops = stops.take(order)
-    stops.index = pd.RangeIndex(len(stops))
-    return stops
+    # Column by column, so that the rows are never held twice.
+    return pd.DataFrame({name: stops.pop(name).take(order).reset_index(drop=True) for name in list(stops)}, copy=False)
 
 
 def _refuse_rival_versions(rivals: pd.DataFrame, sources: list[str]) -> None:

@@ -107,28 +107,21 @@ def read_tables(
 
 
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One below another. Where a column's categories differ, it gets all of them, in order.
+    """One below another. It empties the frames as it goes, so that the rows are never held twice.
 
-    A column that a frame lacks is missing there.
+    Where a column's categories differ, it gets all of them, in order. A column that a frame lacks is missing there.
     """
-    if len(frames) == 1:
-        return frames[0].reset_index(drop=True)
-    models = {
-        name: own.convert_dtypes().array[:0] if own.dtype == bool else own.array[:0]
-        for frame in frames
-        for name, own in frame[:1].items()
-    }
-    frames = [
-        frame.assign(**{n: models[n].take(np.full(len(frame), -1), allow_fill=True) for n in models if n not in frame})
-        for frame in frames
-    ]
-    kinds = {}
-    for name in frames[0].select_dtypes("category"):
-        if any(frame[name].dtype != frames[0][name].dtype for frame in frames):
-            kinds[name] = pd.CategoricalDtype(
-                sorted({level for frame in frames for level in frame[name].cat.categories})
-            )
-    return pd.concat([frame.astype(kinds) for frame in frames], ignore_index=True)
+    sizes, columns = [len(frame) for frame in frames], {}
+    for name in dict.fromkeys(name for frame in frames for name in frame):
+        given = [frame.pop(name) if name in frame else None for frame in frames]
+        model = next(part for part in given if part is not None)[:0]
+        absent = (model.astype("boolean") if model.dtype == bool else model).reset_index(drop=True)
+        parts = [absent.reindex(range(size)) if part is None else part for part, size in zip(given, sizes, strict=True)]
+        if model.dtype == "category" and any(part.dtype != model.dtype for part in parts):
+            kind = pd.CategoricalDtype(sorted({level for part in parts for level in part.cat.categories}))
+            parts = [part.astype(kind) for part in parts]
+        columns[name] = pd.concat(parts, ignore_index=True)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _holds_table(name: str) -> bool:

@@ -80,5 +80,5 @@ def _of_one_agency(records: AgencyRecords, wanted: str | None) -> AgencyRecords:
             f"Name one of the files' {len(names)} agencies with --agency, or pool them with --agency all. {listed}."
         )
     stops = records.ledger.exclude(stops, stops["agency"] != chosen[0], "Other agencies").reset_index(drop=True)
-    stops = stops.loc[:, stops.notna().any()]
+    stops = stops.dropna(axis=1, how="all")
     return replace(records, stops=stops, circumstances=tuple(name for name in records.circumstances if name in stops))

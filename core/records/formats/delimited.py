@@ -66,7 +66,7 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
     for key, name in zip(positions, kept, strict=True):
         cells, table = table[name].combine_chunks(), table.drop_columns(name)
         texts[key] = text_column(cells.indices.to_numpy(), _labels(cells.dictionary))
-    pa.default_memory_pool().release_unused()
+        pa.default_memory_pool().release_unused()
     return [Columns(source, texts, {key: header[at] for key, at in positions.items()}, ragged.empty)]
 
 

@@ -113,7 +113,9 @@ def _adjusted(context: Context, results: Estimates, race: str) -> Finding:
         f"Officers searched {context.people(race)} {'more' if direction > 0 else 'less'} often than "
         f"{context.reference} with the same estimated chance of a find. {difference} "
         + _robustness(context, results, race),
-        "Risk rests on what the form records, and on what searches found. The comparison is among people who were "
+        "Risk rests on what the form records, and on what searches found. Where some kinds of stop are never "
+        "searched, their risk is a guess, and a gap can appear with no difference in treatment. The comparison is "
+        "among people who were "
         "stopped, and says nothing of who is stopped or of intent." + _doubts(results, race, direction),
     )
 
