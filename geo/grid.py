@@ -25,7 +25,9 @@ class Grid:
 
     def footprints(self, points: pd.DataFrame, label: str) -> dict[Any, list[Ring]]:
         """Stand-ins for boundaries: each cell goes to the commonest `label` among its points."""
-        counts = self._centres(points).assign(label=points[label]).value_counts(sort=False).sort_index()
+        counts = (
+            self._centres(points).assign(label=points[label]).groupby(["x_km", "y_km", "label"], observed=True).size()
+        )
         commonest = counts[counts >= self.min_points].groupby(level=[0, 1], observed=True).idxmax()
         rings: dict[Any, list[Ring]] = {}
         for x, y, name in commonest:

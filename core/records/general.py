@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.column_map import ROLES, ColumnMap
 from core.errors import InputError
@@ -42,7 +43,9 @@ class AgencyRecords:
 
 def read_stops(paths: Sequence[Path], mapping: ColumnMap | None = None, workers: Workers = SERIAL) -> AgencyRecords:
     """NYPD's, California's and Open Policing's files need no `mapping`."""
-    return stops_of(recognise(paths, mapping, workers, details=True), mapping)
+    records = stops_of(recognise(paths, mapping, workers, details=True), mapping)
+    pa.default_memory_pool().release_unused()
+    return records
 
 
 def stops_of(files: Recognised, mapping: ColumnMap | None) -> AgencyRecords:

@@ -50,11 +50,13 @@ def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]
         elif role in ("latitude", "longitude"):
             read[role] = fields.numbers(name)
         elif role == "age":
-            read[role] = fields.number(name, 1, 110, fields.number_parser(name))
+            read[role] = fields.number(name, 1, 110, fields.number_parser(name)).astype(np.float32)
         elif role == "date":
             read[role] = fields.dates(name)
         elif role == "time":
-            read["minute"] = _minutes_of_day(fields, name, with_date=column == mapping.columns.get("date"))
+            read["minute"] = _minutes_of_day(fields, name, with_date=column == mapping.columns.get("date")).astype(
+                np.float32
+            )
             read[IN_UTC] = fields.parse(name, lambda text: bool(re.search(r"(z|\+00(:?00)?)$", text)), "a time") == 1
         elif role == "duration":
             read |= durations(fields, name)

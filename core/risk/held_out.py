@@ -8,7 +8,7 @@ from core.arrays import Bools, Floats, Ints
 from core.risk.encoding import Encoding
 from core.risk.signed_logit import own_log_odds, ridge_logits_without_each
 
-MAX_FITTED_ROWS, _BLOCK_ROWS = 1_000_000, 200_000
+MAX_FITTED_ROWS = 1_000_000
 
 
 class Design:
@@ -16,7 +16,7 @@ class Design:
 
     def __init__(self, covariates: pd.DataFrame) -> None:
         self.encoding = Encoding.learn(covariates)
-        self._places = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(covariates), _BLOCK_ROWS)]
+        self._places = [slice(start, start + MAX_FITTED_ROWS) for start in range(0, len(covariates), MAX_FITTED_ROWS)]
         # The encoding's values are single-precision already.
         self._blocks = [self.encoding.indicators(covariates[rows]).astype(np.float32) for rows in self._places]
 

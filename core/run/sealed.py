@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.errors import InputError
 
-_MODELS: ContextVar[Mapping[str, Path] | None] = ContextVar("models", default=None)
+_MODELS: ContextVar[Mapping[str, tuple[Path, str]] | None] = ContextVar("models", default=None)
 
 
 class UnavailableError(InputError):
@@ -15,8 +15,8 @@ class UnavailableError(InputError):
 
 
 @contextmanager
-def sealed(models: Mapping[str, Path]) -> Iterator[None]:
-    """`models` has the folder of each language model that may be used, by the name that the run knew it by."""
+def sealed(models: Mapping[str, tuple[Path, str]]) -> Iterator[None]:
+    """`models` has the folder and revision of each language model that may be used, by its name in the run."""
     token = _MODELS.set(models)
     try:
         yield
@@ -24,7 +24,7 @@ def sealed(models: Mapping[str, Path]) -> Iterator[None]:
         _MODELS.reset(token)
 
 
-def sealed_models() -> Mapping[str, Path] | None:
+def sealed_models() -> Mapping[str, tuple[Path, str]] | None:
     """None unless the run is sealed."""
     return _MODELS.get()
 

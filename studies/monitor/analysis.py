@@ -1,5 +1,6 @@
 """The study: whether the records can be trusted, then each analysis that their columns allow."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -15,6 +16,8 @@ from studies.monitor.sources import Sources, load_sources
 from studies.monitor.steps import benchmarks, change, darkness, durations, integrity, ladder, maps, outcomes, peers
 from studies.monitor.work import Work
 
+_ROWS_AT_ONCE = 20_000_000  # each parallel model holds arrays as long as the table
+
 
 def analyse(options: Options, workers: Workers) -> Analysis:
     sources = load_sources(options, workers)
@@ -28,14 +31,19 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         partial(compose, context),
         _rows(work, pseudonyms) if options.rows else pd.DataFrame(),
         [*sources.inputs, *key, *boundaries],
-        {"period": work.sample.period, "key": key[0]["path"] if key else None},
+        {
+            "quote": any(chapter.options.get("quote") for chapter in sources.chapters),
+            "period": work.sample.period,
+            "key": key[0]["path"] if key else None,
+        },
         chapters=[chapter.estimates for chapter in sources.chapters],
     )
 
 
 def estimate(sources: Sources, options: Options, pseudonyms: Pseudonyms, workers: Workers) -> Work:
     """Coarser tables come first, since suppression gives way to earlier ones."""
-    work = Work(prepare(sources.records, options), options.min_cell, workers)
+    at_once = max(1, min(workers.jobs, _ROWS_AT_ONCE // len(sources.records.stops)))
+    work = Work(prepare(sources.records, options), options.min_cell, replace(workers, jobs=at_once))
     outcomes.stops_by_race(work)
     benchmarks.against_benchmarks(work, sources.benchmarks)
     outcomes.outcomes_by_race(work)

@@ -8,6 +8,7 @@ from core.errors import InputError
 from core.language import Rulebook
 from core.records.speech.ratings import Ratings
 from core.report.estimates import Estimates
+from core.run.manifest import absolute
 from core.run.parallel import Workers
 from studies._shared.runner import Analysis
 from studies.respect.options import Options
@@ -47,8 +48,9 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     context = Context(
         options, sources.simulated, rulebook, weights.full, sources.stop_ledger, of_ratings, of_transcripts
     )
-    resolved = {"parser_versions": dict(rulebook.parser.versions)} if rulebook.parser else {}
-    return Analysis(results, partial(compose, context), rows, inputs, resolved)
+    resolved: dict[str, object] = {"parser_versions": dict(rulebook.parser.versions)} if rulebook.parser else {}
+    skipped = {"skipped": list(map(absolute, sources.speech.skipped))} if sources.speech else {}
+    return Analysis(results, partial(compose, context), rows, inputs, resolved | skipped)
 
 
 def _studies_1_and_2(

@@ -7,6 +7,7 @@ import json
 import math
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
@@ -16,7 +17,7 @@ import pypdf
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 DRAWING_POINTS = 0.05
 _NUMBER = re.compile(r"(-?\d+\.\d+(?:e[+-]?\d+)?)")
-_IMAGE = re.compile(r"base64,([^\"]*)")
+_IMAGE = re.compile(r'(?<= src="data:image/svg\+xml;base64,)([A-Za-z0-9+/=]*)(?=")')
 _MAX_UNPACKED = 2**30
 
 
@@ -32,7 +33,17 @@ def differences(name: str, theirs: bytes, ours: bytes) -> tuple[list[str], bool]
         if name.endswith(".csv"):
             return list(_in_data("", *map(_cells, (theirs, ours)))), False
         (words, drawing), (own_words, own_drawing) = (_parts(name, content) for content in (theirs, ours))
-    except (ValueError, KeyError, TypeError, csv.Error, zipfile.BadZipFile, pypdf.errors.PyPdfError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        zlib.error,
+        csv.Error,
+        zipfile.BadZipFile,
+        pypdf.errors.PyPdfError,
+    ) as error:
         return [f"it cannot be read ({type(error).__name__})"], False
     # A workbook holds numbers in full. Anywhere else they are rounded for print, and must be the same.
     if fault := _in_text(words, own_words, RELATIVE * name.endswith(".xlsx"), ABSOLUTE):
@@ -85,7 +96,7 @@ def _parts(name: str, content: bytes) -> tuple[str, str]:
     if name.endswith(".pdf"):
         pages = (pdf := pypdf.PdfReader(io.BytesIO(content))).pages
         marks = sorted({str(mark.get_object().get("/Subtype")) for page in pages for mark in page.get("/Annots", [])})
-        return " ".join(" ".join([*marks, *(page.extract_text() for page in pages)]).split()), _streams(pdf)
+        return " ".join(" ".join([*marks, *(page.extract_text() for page in pages)]).split()), _objects(pdf)
     if name.endswith((".docx", ".xlsx")):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
@@ -101,12 +112,14 @@ def _parts(name: str, content: bytes) -> tuple[str, str]:
     return content.hex(), ""
 
 
-def _streams(pdf: pypdf.PdfReader) -> str:
+def _objects(pdf: pypdf.PdfReader) -> str:
+    """Every object in the file, with its stream unpacked."""
     objects = [pdf.get_object(number) for number in sorted({*pdf.xref.get(0, ()), *pdf.xref_objStm})]
-    streams = (
-        own for own in objects if isinstance(own, pypdf.generic.StreamObject) and own.get("/Type") != "/Metadata"
+    streams = (own.get_data().decode("latin-1") for own in objects if isinstance(own, pypdf.generic.StreamObject))
+    structure = re.sub(
+        r"(IndirectObject\(\d+, \d+), \d+|'/(Length|ID)': (\d+|\[.*?\])", r"\1", repr([pdf.trailer, *objects])
     )
-    return "".join(stream.get_data().decode("latin-1") for stream in streams)
+    return structure + re.sub(r"<xmpMM:(Instance|Document)ID>[^<]*", "", "".join(streams))
 
 
 def _in_text(theirs: str, ours: str, relative: float, absolute: float) -> str:

@@ -21,6 +21,8 @@ from core.run.manifest import sha256, weights_revision
 from studies._shared.options import CommonOptions
 from studies.verify.manifest import Input, Manifest, parts_of
 
+OTHER_RUNS = ("chapter", "earlier run")
+
 
 @dataclass
 class Stage:
@@ -32,7 +34,7 @@ class Stage:
     changed: dict[Input, Path] = field(default_factory=dict)
     missing: list[Input] = field(default_factory=list)
     replies: Mapping[str, str] = field(default_factory=dict)
-    models: dict[str, Path] = field(default_factory=dict)
+    models: dict[str, tuple[Path, str]] = field(default_factory=dict)
 
     def gather(self, inputs: Sequence[Input]) -> None:
         digest = cache(sha256)
@@ -48,7 +50,7 @@ class Stage:
                     self.found[entry] = source
                     place(source, self.path_for(entry.path))
                 # Everyone has a key of their own at the usual place, so another one there is no sign of a change.
-                elif entry.role != "key" and (alike := [*recorded, *(p for p in self._files if p.name == entry.name)]):
+                elif entry.role != "key" and (alike := [*recorded, *self._named_like(entry)]):
                     self.changed[entry] = alike[0]
                 else:
                     self.missing.append(entry)
@@ -67,6 +69,11 @@ class Stage:
                     given[name] = self.path_for(str(value))
                 elif kind == list[Path] and isinstance(value, list):
                     given[name] = [self.path_for(str(item)) for item in value]
+        # A report names the files in a folder of transcripts that it did not read.
+        for unread in (self.path_for(str(path)) for path in manifest.options.get("skipped") or ()):
+            unread.parent.mkdir(parents=True, exist_ok=True)
+            if not unread.exists():
+                unread.touch()
         downloaded = [self.path_for(entry.path).parents[1] for entry in manifest.inputs if entry.address]
         own = {"cluster": None, "out": self.root / "out", "cache": (*downloaded, self.root / "cache")[0], **own}
         own["key"] = given.get("key", self.root / "key")
@@ -75,6 +82,12 @@ class Stage:
     @cached_property
     def _files(self) -> list[Path]:
         return sorted(path for folder in self.searched for path in folder.rglob("*") if path.is_file())
+
+    def _named_like(self, entry: Input) -> list[Path]:
+        """Every run has files of the same names, so one of those is told by its folder too."""
+        depth = 2 if entry.role in (*OTHER_RUNS, "plan", "model", "parser") else 1
+        depth += "figures" in parts_of(entry.path)[-2:-1]
+        return [path for path in self._files if path.parts[-depth:] == parts_of(entry.path)[-depth:]]
 
     def _find_model(self, entry: Input) -> None:
         """A hub's model is known by its commit, and any other by its weights."""
@@ -89,7 +102,7 @@ class Stage:
         else:
             matches = (folder for folder in folders if weights_revision(folder) == entry.revision)
         if folder := next(matches, None):
-            self.models[name] = folder
+            self.models[name] = folder, entry.revision
         else:
             self.missing.append(entry)
 

@@ -16,7 +16,7 @@ from studies.verify import compare
 from studies.verify.manifest import Input, Manifest
 from studies.verify.options import Options
 from studies.verify.package import ROW_LEVEL, check_destination, write_package
-from studies.verify.staging import Stage
+from studies.verify.staging import OTHER_RUNS, Stage
 
 AGREES, DIFFERS, UNCHECKED = 0, 1, 3
 _PSEUDONYM = re.compile(rb"Officer [0-9A-F]{10}")
@@ -67,6 +67,10 @@ def verify(options: Options, progress: Progress = silent) -> Verdict:
         elif not stage.changed:
             verdict.unchecked.append("every number, since the run cannot be made again without that")
         _against_the_manifest(verdict, manifest, options.folder)
+        others = (e.path.removesuffix(MANIFEST) for e in manifest.inputs if e.role in OTHER_RUNS and e.name == MANIFEST)
+        verdict.notes += [
+            f"the run in {path} is included as it stood, and not recomputed. Verify it too" for path in others
+        ]
         now = versions()
         moved = [
             f"{name} was {then} and is {now[name]}"
@@ -86,13 +90,14 @@ def _rerun_and_compare(
     verdict: Verdict, manifest: Manifest, stage: Stage, options: Options, progress: Progress, *, keyless: bool
 ) -> None:
     try:
-        again = stage.options(manifest, jobs=options.jobs, parser_model=options.parser_model)
+        parser_model = options.parser_model if manifest.options.get("parser") else None
+        again = stage.options(manifest, jobs=options.jobs, parser_model=parser_model)
         with sealed(stage.models):
             made = compute(manifest.study, again, progress, datetime.fromisoformat(manifest.started), resumable=False)
     except UnavailableError as error:
         verdict.unchecked.append(f"every number, since the run needs {error}")
         return
-    except ValueError as error:
+    except (ValueError, TypeError, NotADirectoryError) as error:
         lacking = isinstance(error, InputError) and "pip install" in str(error)
         cause = f"the run cannot be made again: {str(error).replace(str(stage.root / 'inputs'), '')}"
         (verdict.unchecked if lacking else verdict.differences).append(cause)
@@ -116,8 +121,10 @@ def _rerun_and_compare(
             # A replication folder leaves out what describes people. Its hash can still be checked.
             if name.startswith(ROW_LEVEL) and hashlib.sha256(ours).hexdigest() == manifest.outputs.get(name):
                 verdict.files_compared += 1
-            else:
-                (verdict.unchecked if name.startswith(ROW_LEVEL) else verdict.differences).append(f"{name} is missing")
+            elif name.startswith(ROW_LEVEL):
+                verdict.unchecked.append(f"{name} is missing")
+            elif name not in manifest.outputs:
+                verdict.differences.append(f"{name} is missing")
         elif (
             keyless
             and _PSEUDONYM.search(made.files["results.json"] + made.files.get("rows.csv", b""))
@@ -142,8 +149,13 @@ def _numbered(content: bytes) -> bytes:
 
 def _against_the_manifest(verdict: Verdict, manifest: Manifest, folder: Path) -> None:
     present = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    absent = (name for name in manifest.outputs if name not in present and not name.startswith(ROW_LEVEL))
+    verdict.differences += [f"{name} is missing" for name in absent]
     for name, path in sorted(present.items()):
         if name not in (*manifest.outputs, MANIFEST):
-            verdict.notes.append(f"{name} is no part of the run")
+            passes_for_one = name.lower().startswith(("report.", "card.", "tables", "figures/", *ROW_LEVEL))
+            (verdict.differences if passes_for_one and path.name[0] != "." else verdict.notes).append(
+                f"{name} is no part of the run"
+            )
         elif name != MANIFEST and sha256(path) != manifest.outputs[name]:
             verdict.differences.append(f"{name}: it has changed since the run")

@@ -37,9 +37,9 @@ class Base:
         """Only a name goes to the hub. With a `revision`, any other is refused."""
         name = name or (GPU_MODEL if device() == "cuda" else CPU_MODEL)
         if (allowed := sealed_models()) is not None:
-            if (folder := allowed.get(name)) is None:
+            if name not in allowed:
                 raise UnavailableError(f"the model {name}")
-            return cls(name, folder.name if folder.parent.name == "snapshots" else weights_revision(folder), folder)
+            return cls(name, allowed[name][1], allowed[name][0])
         if (folder := Path(name)).is_dir():
             own = weights_revision(folder)
             if revision not in (None, own):

@@ -33,7 +33,7 @@ class Speech:
     stops: pd.DataFrame | None = None
     ledger: Ledger = field(default_factory=Ledger)
     files: list[Path] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[Path] = field(default_factory=list)
     simulated: bool = False
 
 
@@ -88,7 +88,7 @@ def _list_files(speech: Speech, paths: Sequence[Path], other_inputs: set[Path]) 
         if not (transcripts := [file for file in inside if file.suffix.lower() in READERS]):
             raise InputError(f"{path}: the folder has no transcript ({', '.join(READERS)}). Name a table by its file.")
         speech.files += transcripts
-        speech.skipped += [file.name for file in inside if file.suffix.lower() not in READERS]
+        speech.skipped += [file for file in inside if file.suffix.lower() not in READERS]
 
 
 def _transcript_turns(paths: Sequence[Path], ledger: Ledger) -> pd.DataFrame:

@@ -240,7 +240,7 @@ class _Checker:
         placed = any(map(self.sample.has, ("officer", "x_km")))
         if placed and self.sample.has("date", "minute"):
             alike = pd.util.hash_pandas_object(self.stops.drop(columns="serial", errors="ignore"), index=False)
-            if count := int((alike.duplicated() & self.stops["minute"].notna()).sum()):
+            if count := int(np.count_nonzero(np.diff(np.sort(alike[self.stops["minute"].notna()])) == 0)):
                 many = count > max(2, _MAX_DUPLICATES * len(self.stops))
                 yield Remark(
                     "Duplicates",

@@ -26,10 +26,9 @@ def map_layers(work: Work, boundaries: Path | None) -> tuple[dict[str, list[Map]
     if sample.ground is None:
         work.needs["Maps"] = "columns for latitude and longitude"
         return {}, []
-    points = sample.stops[["x_km", "y_km", "race"]].assign(area="all")
-    if sample.has("district"):
-        points["area"] = sample.stops["district"].map(district_key, "ignore").astype(object).fillna("")
-    points = points.dropna(subset="x_km")
+    area = districts_of(sample) if sample.has("district") else sample.levels["race"].cat.set_categories([])
+    points = sample.stops[["x_km", "y_km", "race"]].astype({"x_km": np.float32, "y_km": np.float32})
+    points = points.assign(area=area.cat.add_categories([""]).fillna("")).dropna(subset="x_km")
     span = np.ptp(points[["x_km", "y_km"]].quantile([0.005, 0.995]).to_numpy(), axis=0).max()
     fine = min(_CELLS_ACROSS, np.sqrt(len(points) / (2 * MIN_POINTS)) + 1)
     grid = Grid(next((km for km in _CELLS_KM if span / km <= fine), _CELLS_KM[-1]), max(MIN_POINTS, work.min_cell))

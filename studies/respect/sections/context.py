@@ -102,7 +102,7 @@ def describe_transcripts(
             "Transcripts with no stop": sample.unmatched,
             "Stops with no transcript": no_transcript,
             "Stops with too few utterances": too_short,
-            "Files that are not transcripts, and were not read": speech.skipped,
+            "Files that are not transcripts, and were not read": [file.name for file in speech.skipped],
         },
         pd.concat([ranked.head(quote), ranked.tail(quote)]).drop_duplicates("text"),
     )

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 from core.errors import InputError
 from core.ras.predictor import Predictor
 from core.run.parallel import SERIAL, Workers
-from core.simulate.narratives import simulate_narratives
-from studies import ras
+from core.simulate.narratives import simulate_narratives, write_narratives
+from studies import ras, verify
 
 pytest.importorskip("transformers", reason="needs the extra llm")
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
@@ -227,3 +228,12 @@ def test_a_clusters_workers_give_the_same_scores(tiny, cluster):
     )
     spread = predictor.score(texts, Workers(cluster=cluster.address))
     assert spread["margin"].tolist() == pytest.approx(predictor.score(texts)["margin"].tolist(), abs=1e-6)
+
+
+def test_a_run_with_a_moved_base_model_verifies(tiny, tmp_path):
+    base, path = Path(tiny()), write_narratives(tmp_path / "n.csv", 400)
+    options = {"models": "untuned", "base": str(base), "max_length": 256, "formats": "none", "jobs": 1}
+    run = ras.run("evaluate", files=[path], out=tmp_path / "run", **CODED, **options)
+    base.rename(tmp_path / "moved")
+    assert verify.run(run.folder, jobs=1).status == 3
+    assert verify.run(run.folder, jobs=1, inputs=[tmp_path / "moved"]).status == 0

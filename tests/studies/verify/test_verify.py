@@ -225,3 +225,35 @@ def test_a_package_holds_no_rows_and_verifies_once_the_data_is_added(copy, origi
     (package / "data" / "any name").write_bytes(data)
     assert check(package / "run", "--inputs", package / "data", "--jobs", 1)[0] == 0
     assert check(copy, "--package", package)[0] == 2
+
+
+def test_a_report_cannot_be_cropped_commented_out_or_slipped_in(copy):
+    forge(copy, "report.pdf", lambda content: content.replace(b"0 0 612 792", b"0 0 612 100"))
+    forge(copy, "report.html", lambda content: content.replace(b'class="words"', b'class=base64,><!--"words"', 1))
+    forge(copy, "results.json", lambda content: b"null")
+    (copy / "tables" / "extra.csv").write_text("No disparity")
+    (copy / "notes.txt").write_text("Mine")
+    verdict = verify.run(copy, jobs=1)
+    assert {line.split()[0] for line in verdict.differences} == {
+        "report.pdf:",
+        "report.html:",
+        "results.json:",
+        "tables/extra.csv",
+    }
+    assert verdict.notes == ["notes.txt is no part of the run"]
+
+
+def test_transcripts_beside_other_files_and_chapters_that_quote_them(tmp_path):
+    paths = Conversations(60).write(tmp_path)
+    (folder := tmp_path / "transcripts").mkdir()
+    for stop, turns in pd.read_csv(paths["utterances"]).groupby("stop_id"):
+        (folder / f"{stop}.txt").write_text("\n".join(turns["speaker"] + ": " + turns["text"]))
+    (folder / "video.mp4").write_bytes(b"not text")
+    quick = {"formats": "none", "jobs": 1}
+    chapter = respect.run(files=[folder], stops=paths["stops"], quote=1, out=tmp_path / "chapter", **quick).folder
+    assert check(chapter, "--jobs", 1)[0] == 0
+    run = monitor.run(include=[chapter], simulated_stops=100, out=tmp_path / "run", **quick).folder
+    assert "Verify it too" in check(run, "--jobs", 1)[1]
+    assert "quotes people" in check(run, "--package", tmp_path / "package")[1]
+    shutil.rmtree(chapter)
+    assert check(run, "--inputs", tmp_path)[0] == 3
