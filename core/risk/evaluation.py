@@ -1,13 +1,10 @@
 """How well predicted probabilities rank and match what happened."""
 
-import warnings
-
 import numpy as np
-from scipy.special import logit
-from statsmodels.discrete.discrete_model import Logit
-from statsmodels.tools.sm_exceptions import ModelWarning
+from scipy.special import expit, logit
 
 from core.arrays import Bools, Floats, Ints
+from core.risk.signed_logit import fit_signed_logit
 from core.uncertainty import Interval, Z, jackknife_margin, mean_interval, sampling_units
 
 MIN_EVENTS = 10
@@ -53,17 +50,14 @@ def calibration_slope(risk: Floats, hits: Bools, clusters: Ints | None = None) -
     x = np.column_stack([np.ones(len(risk)), logit(risk.clip(_EDGE, 1 - _EDGE))])
     if not _enough(hits) or x[hits, 1].min() >= x[~hits, 1].max() or x[hits, 1].max() <= x[~hits, 1].min():
         return Interval()
-    model = Logit(hits.astype(float), x, check_rank=False, hasconst=True)
-    with warnings.catch_warnings(action="ignore", category=ModelWarning), np.errstate(over="ignore"):
-        fit = model.fit(start_params=[logit(hits.mean()), 0], disp=False)
-    if not fit.mle_retvals["converged"]:
-        return Interval()
-    units, fitted = sampling_units(clusters, len(risk)), fit.predict()
+    # Undamped Newton steps can run away when a few risks lie far from the rest.
+    line = fit_signed_logit(x, hits, False, start=np.array([logit(hits.mean()), 0])).coefficients
+    units, fitted = sampling_units(clusters, len(risk)), expit(x @ line)
     s0, s1 = (np.bincount(units, (hits - fitted) * column) for column in x.T)
     own = [np.bincount(units, fitted * (1 - fitted) * x[:, 1] ** power) for power in range(3)]
     h0, h1, h2 = (moment.sum() - moment for moment in own)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return Interval.around(fit.params[1], jackknife_margin((h0 * s1 - h1 * s0) / (h0 * h2 - h1**2)))
+        return Interval.around(line[1], jackknife_margin((h0 * s1 - h1 * s0) / (h0 * h2 - h1**2)))
 
 
 def percent_bins(risk: Floats, min_rows: int) -> tuple[Ints, list[str]]:

@@ -71,3 +71,9 @@ def test_recovery_intervals_surround_the_plain_curve(scored):
 
 def test_a_threshold_keeps_at_least_its_share():
     assert threshold_for_hits(np.array([5.0, 4, 3, 2, 1]), np.array([1, 0, 1, 1, 1], bool), 0.5) == 3
+
+
+def test_a_few_high_risks_among_many_low_ones_give_a_slope():
+    risk = np.r_[np.full(2000, 0.002), np.full(2000, 0.004), np.full(20, 0.9)]
+    hits = np.r_[np.arange(2000) < 4, np.arange(2000) < 8, np.arange(20) < 18]
+    assert calibration_slope(risk, hits).value == pytest.approx(1, abs=1e-4)
