@@ -41,9 +41,9 @@ def _department(
     return Scenario(f"risk_adjusted/{name}", about, trial, broken, share)
 
 
-def _city(name: str, about: str, discrimination: float, stops: int = 12_000) -> Scenario:
+def _city(name: str, about: str, discrimination: float, stops: int = 12_000, **truth: Any) -> Scenario:
     # The paper's way compares one shrunken prediction with another, so it assumes that the model is right.
-    city = City(stops, discrimination, years=(2014, 2015), weapon_share=1, precincts=30)
+    city = City(stops, discrimination, years=(2014, 2015), weapon_share=1, precincts=30, **truth)
     return Scenario(
         f"stop_frisk/{name}", about, partial(stop_frisk.trial, city), (stop_frisk.RAW, stop_frisk.METHODS["paper"])
     )
@@ -60,6 +60,7 @@ def _audit(name: str, about: str, **truth: Any) -> Scenario:
 
 
 _OMITTED_RISK = monitor.LIKE_STOPS, monitor.LIKE_STOPS_FINDING, monitor.ANY
+_MANY_FINDS = {"suspicious_object": 3, "suspicious_bulge": 1, "furtive_movements": 1.5, "high_crime_area": 1}
 SCENARIOS = (
     _patrol("fair", "No discrimination; policing varies by place"),
     _patrol("clustered", "No discrimination; 25 officers with strong habits", officers=25, officer_spread=0.6),
@@ -123,6 +124,8 @@ SCENARIOS = (
     _city("few-white", "No discrimination; half the stops, so a small white sample", 0, 6000),
     _city("planted-0.4", "0.4 in the log odds of a hit", 0.4),
     _city("planted-0.8", "0.8 in the log odds of a hit", 0.8),
+    _city("many-finds", "No discrimination; finds are common enough to compare in every city", 0, weights=_MANY_FINDS),
+    _city("many-finds-0.8", "The same, with 0.8 in the log odds of a hit", 0.8, weights=_MANY_FINDS),
     _conversations("fair", "No gap; outcomes and names differ by race", gap=0),
     _conversations(
         "officers-differ", "No gap on average; 20 officers each have one", gap=0, stops_an_officer=20, gap_spread=0.055
