@@ -65,10 +65,10 @@ def methods(context: Context, results: Estimates) -> Section:
     )
     texts = [
         _MEANINGS.get(context.kind, "Each field means what the agency's own file means by it."),
-        f"{clustered} They are 95% intervals, each taken alone. Findings are corrected together by Holm's method, so "
-        "the chance of any false one is at most 5% where the methods' assumptions hold. An interval may therefore "
-        "leave out zero without being a finding. Whether any officer stands out is one of those tests, and so for "
-        "districts.",
+        f"{clustered} They are 95% intervals, each taken alone. Findings are corrected by Holm's method in two "
+        "families: the tests of treatment (like stops, the outcome test, darkness, districts given crime, and whether "
+        "any peer stands out), and the unadjusted comparisons. In each, the chance of any false finding is at most 5% "
+        "where the methods' assumptions hold. An interval may therefore leave out zero without being a finding.",
         *(text for id, text in _METHODS.items() if id in made),
         suppression_explained(context.options.min_cell),
         WHERE_NUMBERS_ARE,

@@ -36,7 +36,7 @@ def _records(context: Context) -> str:
 
 
 def _limits(context: Context, results: Estimates) -> str:
-    tests, lacking = int(sum(e.value or 0 for e in results.select("tests", "kind"))), len(context.needs)
+    tests = int(sum(e.value or 0 for e in results.select("tests", "kind")))
     corrected = (
         f"Findings are corrected for the {tests} tests made, and the absence of one is no evidence of equal treatment."
         if tests
@@ -45,6 +45,6 @@ def _limits(context: Context, results: Estimates) -> str:
     return (
         "What the data cannot show: stops that went unrecorded, what officers saw but did not record, anyone's intent, "
         f"or whether any stop was lawful. {corrected}"
-        + f" The report lists {lacking} further analyses that need more than these files hold." * (lacking > 1)
-        + " One further analysis needs more than these files hold." * (lacking == 1)
+        + " The report lists the analyses that need more records."
+        * bool(context.needs)
     )
