@@ -89,7 +89,7 @@ def test_a_stop_in_several_files_counts_once_and_must_agree(tmp_path):
     for name, write in WRITERS.items():
         write(tmp_path / name)
     speech = read(tmp_path)
-    assert (speech.ledger.left, len(speech.turns), speech.skipped) == (3, 3, ["t.csv"])
+    assert (speech.ledger.left, len(speech.turns), speech.skipped) == (3, 3, [tmp_path / "t.csv"])
     (tmp_path / "7.txt").write_text("Officer: Something else.")
     with pytest.raises(InputError, match="Stop 7 has different transcripts"):
         read(tmp_path)
