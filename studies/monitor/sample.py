@@ -17,7 +17,7 @@ from studies.monitor.options import Options
 
 UNRECORDED = "not recorded"
 _AGES = {"under 18": 0, "18 to 24": 18, "25 to 34": 25, "35 and over": 35}
-_PERIOD_MONTHS = {"year": 12, "half": 6, "quarter": 3, "month": 1}
+PERIOD_MONTHS = {"year": 12, "half": 6, "quarter": 3, "month": 1}
 _LIMITS = {"district": 5000, "officer": 200_000}
 _STRAY_DAYS, _STRAY_SHARE = 45, 0.002
 _MAX_LEVELS, _MIN_LEVEL_STOPS, _MAX_TIME_LEVELS = 200, 20, 48
@@ -129,7 +129,7 @@ def prepare(records: AgencyRecords, options: Options) -> Sample:
         first = (
             12 * stops["year"].astype(float)
             if period == "year"
-            else month // _PERIOD_MONTHS[period] * _PERIOD_MONTHS[period]
+            else month // PERIOD_MONTHS[period] * PERIOD_MONTHS[period]
         )
         starts = pd.Series(first, stops.index).astype("Int32").astype("category")
         levels["period"] = starts.cat.rename_categories(lambda start: period_name(start, period))

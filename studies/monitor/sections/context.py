@@ -11,13 +11,11 @@ from core.report.charts import Map
 from core.report.phrases import listed
 from studies.monitor.measures import COMPARED, FIELDS, Measure
 from studies.monitor.options import Options
-from studies.monitor.sample import Sample, month_name
+from studies.monitor.sample import PERIOD_MONTHS, Sample, month_name
 from studies.monitor.sources import Sources
 from studies.monitor.steps import change, ladder, peers
 from studies.monitor.steps.integrity import Checks
 from studies.monitor.work import Work
-
-_MONTHS_IN = {"year": 12, "half": 6, "quarter": 3, "month": 1}
 
 
 @dataclass(frozen=True)
@@ -117,7 +115,7 @@ def describe_run(
 
 def _periods(sample: Sample) -> list[Period]:
     periods: list[Period] = []
-    length, last_start, last_form = _MONTHS_IN[sample.period], None, None
+    length, last_start, last_form = PERIOD_MONTHS[sample.period], None, None
     for name in change.periods(sample):
         rows = sample.everyone.only(period=name).at
         months = np.unique(sample.month[rows][~np.isnan(sample.month[rows])])
