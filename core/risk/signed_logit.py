@@ -56,7 +56,8 @@ def fit_signed_logit(
         p = expit(shift + x @ b)
         gradient = x.T @ (n * p - y) + ridge * b
         information = _gram(x, n * p * (1 - p)) + np.diag(ridge)
-        root = cholesky(information)
+        # Rounding in a sum of many rows can outweigh the ridge. Damping shortens a step, and moves no optimum.
+        root = cholesky(information + np.diag(information.diagonal() * len(p) * np.finfo(float).eps))
         step = -cho_solve((root, False), gradient)
         if (b + step < floor).any():
             target = root @ b - solve_triangular(root, gradient, trans="T")

@@ -118,3 +118,11 @@ def test_a_precinct_without_hits_never_qualifies_and_a_new_one_is_average(small)
 def test_expected_finds_split_ties_in_proportion():
     curve = expected_recovery_curve(np.array([3.0, 2, 2, 1]), np.array([0.8, 0.6, 0.2, 0.4]))
     assert curve.recovered([0.25, 0.5, 0.75]) == pytest.approx([0.4, 0.6, 0.8])
+
+
+def test_collinear_areas_are_fitted_at_millions_of_rows():
+    random, rows = np.random.default_rng(0), 3_000_000
+    items = pd.DataFrame({"bulge": random.random(rows) < 0.3})
+    areas = pd.DataFrame({name: pd.Categorical(random.integers(2, size=rows)) for name in ("precinct", "location")})
+    hits = random.random(rows) < expit(items["bulge"].to_numpy() - 1)
+    assert fit_reduced_model(RuleData(items, areas, hits)).points["bulge"] == pytest.approx(1, abs=0.01)
