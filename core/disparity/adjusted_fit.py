@@ -78,9 +78,9 @@ class AdjustedFit:
         for start in range(0, len(times), _DRAWS_AT_ONCE):
             batch = times[start : start + _DRAWS_AT_ONCE]
             scores = self.scorer.reweighted(np.ascontiguousarray(batch[:, units[self._known]].T, np.float32))
-            for score, drawn in zip(_transposed(scores), batch, strict=True):
+            for score, drawn in zip(scores, batch, strict=True):
                 weights = drawn.take(units).astype(float)
-                yield self._calibrated(score.astype(float), weights[self._known]), weights
+                yield self._calibrated(score, weights[self._known]), weights
 
     def _calibrated(self, score: Floats, weights: Floats) -> Floats:
         if self.calibration is None:
@@ -90,8 +90,3 @@ class AdjustedFit:
         risk = slope * score
         risk += intercepts.take(self.calibration)
         return risk.clip(0, 1, out=risk)
-
-
-def _transposed(scores: NDArray[np.float32]) -> NDArray[np.float32]:
-    """In blocks that fit the processor's cache, which is several times faster than all at once."""
-    return np.concatenate([scores[start : start + 2048].T.copy() for start in range(0, len(scores), 2048)], axis=1)

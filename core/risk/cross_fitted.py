@@ -3,38 +3,36 @@
 Outcomes are `known` on some rows only. `reweighted` gives the scores that bootstrap draws would have led to.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Bools, Floats, Ints, Singles
 from core.risk.encoding import Encoding, shrunken_rates
 from core.risk.evaluation import auc
+from core.risk.leaves import TREES_A_SET, leaves_reached, mean_rates, misses_and_hits
 from core.risk.models import PRIOR_VARIANCE
-from core.risk.signed_logit import fit_ridge, with_intercept
+from core.risk.signed_logit import fit_ridge, own_log_odds, with_intercept
 
-HALVINGS, TREES_A_HALF, MIN_LEAF = 16, 4, 15
+HALVINGS, MIN_LEAF = 16, 15
 _LOGIT_FOLDS = 10
 _MAX_ROWS_TO_PERMUTE = 4000
 _BELOW_ALL = -1e6
-
-Singles = NDArray[np.float32]
+_ROWS_A_BLOCK = 2**15
 
 
 class Scorer(Protocol):
     score: Floats
 
-    def reweighted(self, weights: Singles) -> Singles:
-        """`weights` has a row for each known outcome and a column a draw. The result has a row for every row."""
+    def reweighted(self, weights: Singles) -> Iterable[Floats]:
+        """Every row's score in each draw. `weights` has a row for each known outcome and a column a draw."""
 
 
 @dataclass(frozen=True)
@@ -70,30 +68,22 @@ class CrossFittedForest:
         self._codes, self._hits = codes[known], hits[known]
         self._halves: list[_Half] = []
 
-        # Nodes are numbered across all trees. Each row reaches one leaf in each tree that scores it.
-        reached = np.empty((halvings, len(codes), TREES_A_HALF), np.int32)
-        leaves, members, nodes = [], [], 0
+        # In each halving a row is scored by one half's trees. If its outcome is known, it helped to grow the other's.
+        self._scored_in = np.empty((halvings, len(codes), TREES_A_SET), np.uint16)
+        self._grown_in = np.empty((halvings, len(self._hits), TREES_A_SET), np.uint16)
         for halving, side in enumerate(islice(_halvings(units, known, random), halvings)):
+            first_leaf = 0
             for held_out in (side, ~side):
-                half = self._grow(held_out[known], random)
-                train, test = np.flatnonzero(~half.held_out), np.flatnonzero(held_out)
-                x, others = half.matrix(self._codes[train]), half.matrix(codes.take(test, axis=0))
-                firsts = nodes + np.cumsum([0, *(tree.tree_.node_count for tree in half.trees)])
-                numbered = list(zip(firsts, half.trees, strict=False))
-                reached[halving, test] = np.transpose([first + tree.tree_.apply(others) for first, tree in numbered])
-                leaves += [first + tree.tree_.apply(x) for first, tree in numbered]
-                members += [train] * TREES_A_HALF
-                nodes = firsts[-1]
-                self._halves.append(half)
-
-        used, leaf = np.unique(np.concatenate(leaves), return_inverse=True)
-        entries = np.ones(len(leaf), np.float32), (leaf, np.concatenate(members))
-        self._members = sparse.csr_array(entries, (len(used), len(self._hits)))
-        renumbered = np.zeros(nodes, np.int32)
-        renumbered[used] = np.arange(len(used))
-        self._votes = _averaging(renumbered[reached.transpose(1, 0, 2)].reshape(len(codes), -1), len(used))
-        self._leaf_rates = (self._members @ self._hits.astype(np.float32)) / self._members.sum(axis=1)
-        self.score = (self._votes @ self._leaf_rates).astype(float).clip(0, 1)
+                self._halves.append(half := self._grow(held_out[known], random))
+                for leaves, x, rows in (
+                    (self._scored_in, codes, held_out),
+                    (self._grown_in, self._codes, ~half.held_out),
+                ):
+                    for block in np.array_split(np.flatnonzero(rows), len(rows) // _ROWS_A_BLOCK + 1):
+                        leaves[halving, block] = first_leaf + leaves_reached(half.trees, half.matrix(x.take(block, 0)))
+                first_leaf = max(int(tree.get_n_leaves()) for tree in half.trees)
+        self._leaf_rates = self._rates(np.ones((len(self._hits), 1), np.float32), np.float32(0))
+        self.score = mean_rates(self._scored_in, self._leaf_rates)[0].astype(float).clip(0, 1)
 
     def _grow(self, held_out: Bools, random: np.random.Generator) -> _Half:
         x, hits = self._codes[~held_out], self._hits[~held_out]
@@ -101,15 +91,17 @@ class CrossFittedForest:
         half, state = _Half(held_out, rates, []), np.random.RandomState(random.integers(2**32))
         x, y, leaf = half.matrix(x), hits.astype(float), max(MIN_LEAF, int(np.sqrt(len(self._hits)) / 3))
         with config_context(skip_parameter_validation=True):
-            for _ in range(TREES_A_HALF):
+            for _ in range(TREES_A_SET):
                 tree = DecisionTreeRegressor(min_samples_leaf=leaf, max_features=1 / 3, random_state=state)
                 half.trees.append(tree.fit(x, y, check_input=False))
         return half
 
-    def reweighted(self, weights: Singles) -> Singles:
-        drawn, found = self._members @ weights, self._members @ (weights * self._hits[:, None])
-        rates = np.where(drawn > 0, found / np.maximum(drawn, 1), self._leaf_rates[:, None])
-        return self._votes @ rates
+    def _rates(self, weights: Singles, if_empty: Singles | np.float32) -> Singles:
+        misses, hits = misses_and_hits(self._grown_in, int(self._grown_in.max()) + 1, self._hits, weights)
+        return np.where(misses + hits > 0, hits / np.maximum(misses + hits, 1), if_empty)
+
+    def reweighted(self, weights: Singles) -> Iterator[Floats]:
+        return (score.astype(float) for score in mean_rates(self._scored_in, self._rates(weights, self._leaf_rates)))
 
     def importance(self, seed: int) -> pd.Series:
         """The fall in AUC, on held-out rows, when each covariate is shuffled."""
@@ -133,23 +125,25 @@ class CrossFittedLogit:
     """A main-effects ridge logit over ten folds. A draw moves its coefficients by one Newton step."""
 
     def __init__(self, covariates: pd.DataFrame, hits: Bools, known: Bools, units: Ints, seed: int) -> None:
-        x = with_intercept(Encoding.learn(covariates[known]).indicators(covariates))
-        folds = np.random.default_rng(seed).integers(_LOGIT_FOLDS, size=units.max() + 1)[units]
-        self._log_odds = np.empty(len(hits))
-        self._folds = []
-        for fold in np.unique(folds):
-            rows, train = np.flatnonzero(folds == fold), known & (folds != fold)
-            fit = fit_ridge(x[train], hits[train], PRIOR_VARIANCE)
-            self._log_odds[rows] = x[rows] @ fit.coefficients
-            pulls = x[known].T.multiply(train[known] * (hits[known] - expit(x[known] @ fit.coefficients))).tocsr()
-            self._folds.append((rows, x[rows], np.linalg.inv(fit.information), pulls))
-        self.score = expit(self._log_odds)
+        self._x = Encoding.learn(covariates[known]).indicators(covariates)
+        self._folds = np.random.default_rng(seed).integers(_LOGIT_FOLDS, size=units.max() + 1)[units]
+        self._known_x, hits, self._fits = with_intercept(self._x[known]), hits[known], []
+        for fold in range(_LOGIT_FOLDS):
+            train = self._folds[known] != fold
+            fit = fit_ridge(self._known_x[train], hits[train], PRIOR_VARIANCE)
+            self._fits.append((fit, train * (hits - expit(self._known_x @ fit.coefficients))))
+        self.score = self._scores(np.array([fit.coefficients for fit, _ in self._fits]))
 
-    def reweighted(self, weights: Singles) -> Singles:
-        scores = np.empty((len(self.score), weights.shape[1]), np.float32)
-        for rows, x, covariance, pulls in self._folds:
-            scores[rows] = expit(self._log_odds[rows, None] + x @ (covariance @ (pulls @ (weights - 1))))
-        return scores
+    def reweighted(self, weights: Singles) -> Iterator[Floats]:
+        change = weights.astype(float) - 1
+        moved = [
+            fit.coefficients + np.linalg.solve(fit.information, self._known_x.multiply(residuals[:, None]).T @ change).T
+            for fit, residuals in self._fits
+        ]
+        return map(self._scores, np.stack(moved, axis=1))
+
+    def _scores(self, coefficients: Floats) -> Floats:
+        return expit(own_log_odds(self._x, coefficients, self._folds))
 
 
 def _halvings(units: Ints, known: Bools, random: np.random.Generator) -> Iterator[Bools]:
@@ -159,10 +153,3 @@ def _halvings(units: Ints, known: Bools, random: np.random.Generator) -> Iterato
         side = random.random(units.max() + 1) < 0.5
         side[random.permutation(with_outcomes)] = np.arange(len(with_outcomes)) % 2 == 0
         yield side[units]
-
-
-def _averaging(columns: NDArray[np.int32], width: int) -> sparse.csr_array:
-    """The matrix that takes, for each row, the mean of these columns."""
-    ends = np.arange(0, columns.size + 1, columns.shape[1]).astype(np.int32 if columns.size < 2**31 else np.int64)
-    shares = np.full(columns.size, 1 / columns.shape[1], np.float32)
-    return sparse.csr_array((shares, columns.ravel(), ends), (len(columns), width))

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from core.arrays import Floats
-from core.disparity.sensitivity.strata import ADDED, MOVED, TAKEN, Strata, group_spread, room
+from core.disparity.sensitivity.strata import ADDED, MOVED, TAKEN, Strata, inlined, room, stratum_spread
 
 # An amount with almost no room lets budget through in a trickle, which could go on improving for minutes.
 _MAX_SWEEPS = 200
@@ -73,13 +73,14 @@ def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, sid
     groups, spread = len(plan), side == 0
     # The last row holds the unspent budget, as if it were one more amount.
     amounts, limits = np.zeros((groups + 1, 3)), np.zeros((groups + 1, 3))
-    amounts[:groups], parts = plan, np.zeros(groups + 1)
+    amounts[:groups], parts = plan, np.zeros(2 * groups + 1)
     for g in range(groups):
         limits[g, ADDED], limits[g, TAKEN] = room(strata, 2 * g, 1), room(strata, 2 * g, 0)
         limits[g, MOVED] = min(room(strata, 2 * g + 1, 0), room(strata, 2 * g + 1, 1))
         for kind in range(3):
             amounts[g, kind] = min(amounts[g, kind], limits[g, kind])
-        parts[g] = group_spread(strata, g, amounts[g, ADDED], amounts[g, TAKEN], amounts[g, MOVED], spread)
+        for stratum in (2 * g, 2 * g + 1):
+            parts[stratum] = stratum_spread(strata, stratum, amounts, spread)
     amounts[groups, 0], limits[groups, 0] = max(0.0, budget - amounts.sum() - amounts[:, MOVED].sum()), np.inf
     best, step, sweeps = _value(objective, amounts, parts, side), budget, 0
     while step > precision * budget:
@@ -91,19 +92,18 @@ def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, sid
                 passed = min(step, price * amounts[g, kind], other_price * (limits[h, other] - amounts[h, other]))
                 if passed <= 0 or source == target:
                     continue
-                before = amounts[g, kind], amounts[h, other], parts[g], parts[h]
+                giver, taker = 2 * g + (kind == MOVED), 2 * h + (other == MOVED)
+                before = amounts[g, kind], amounts[h, other], parts[giver], parts[taker]
                 amounts[g, kind] -= passed / price
                 amounts[h, other] += passed / other_price
-                for k in (g, h):
-                    if k < groups:
-                        parts[k] = group_spread(
-                            strata, k, amounts[k, ADDED], amounts[k, TAKEN], amounts[k, MOVED], spread
-                        )
+                for stratum in (giver, taker):
+                    if stratum < 2 * groups:
+                        parts[stratum] = stratum_spread(strata, stratum, amounts, spread)
                 value = _value(objective, amounts, parts, side)
                 if value > best + 1e-3 * precision**2 * abs(best) + 1e-14 * abs(best):
                     best, improved = value, True
                 else:
-                    amounts[g, kind], amounts[h, other], parts[g], parts[h] = before
+                    amounts[g, kind], amounts[h, other], parts[giver], parts[taker] = before
         sweeps += 1
         if not improved or sweeps == _MAX_SWEEPS:
             step, sweeps = step / 2, 0
@@ -111,12 +111,13 @@ def climb(strata: Strata, objective: Objective, plan: Floats, budget: float, sid
     return best
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def _value(objective: Objective, amounts: Floats, parts: Floats, side: float) -> float:
     first, second, spread = objective.c0, objective.d0, 0.0
-    for g in range(len(parts) - 1):
+    for g in range(len(amounts) - 1):
         shift = amounts[g, ADDED] - amounts[g, TAKEN]
-        first, second, spread = first + objective.c[g] * shift, second + objective.d[g] * shift, spread + parts[g]
+        first, second = first + objective.c[g] * shift, second + objective.d[g] * shift
+        spread += parts[2 * g] + parts[2 * g + 1]
     return first * second / spread if spread > 0 and first * side >= 0 else -np.inf
 
 

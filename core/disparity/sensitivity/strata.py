@@ -12,6 +12,8 @@ from numba import njit
 from core.arrays import Bools, Floats, Ints
 
 ADDED, TAKEN, MOVED = range(3)
+# Passing the strata to a function costs as much as the work in it.
+inlined = njit(cache=True, error_model="numpy", forceinline=True)
 
 
 class Strata(NamedTuple):
@@ -53,13 +55,13 @@ def stratify(group: Ints, searched: Bools, risk: Floats) -> Strata:
     )
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def room(strata: Strata, stratum: int, side: int) -> float:
     """How much can be taken from a stratum (side 0) or added to it (side 1)."""
     return strata.sums[side, strata.starts[stratum + 1]] - strata.sums[side, strata.starts[stratum]]
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def reach(strata: Strata, stratum: int, side: int, amount: float, spread: bool) -> tuple[int, float]:
     """Change the lowest values of one side by `amount` in all. Gives how many change, and the last one's new value.
 
@@ -78,7 +80,7 @@ def reach(strata: Strata, stratum: int, side: int, amount: float, spread: bool) 
     return low, max(0.0, below - amount) if spread else min(1.0, (below + amount) / low)
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def without_overlap(strata: Strata, stratum: int, added: float, taken: float) -> tuple[float, float]:
     """Spreading ends when all rows but one are 0 or 1. Drop what a plan asks beyond that."""
     start, size = strata.starts[stratum], strata.starts[stratum + 1] - strata.starts[stratum]
@@ -93,7 +95,7 @@ def without_overlap(strata: Strata, stratum: int, added: float, taken: float) ->
     return added - excess, taken - excess
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def _square_change(strata: Strata, stratum: int, side: int, amount: float, spread: bool) -> float:
     """The change in the sum of squared risks."""
     if amount <= 0:
@@ -104,17 +106,19 @@ def _square_change(strata: Strata, stratum: int, side: int, amount: float, sprea
     return change + side * (2 * amount if spread else -2 * amount)
 
 
-@njit(cache=True, error_model="numpy")
-def group_spread(strata: Strata, group: int, added: float, taken: float, moved: float, spread: bool) -> float:
-    """One group's part of V under a plan."""
-    shift = added - taken
-    total = strata.spreads[group] - shift * (2 * strata.means[group] + shift / strata.sizes[group])
-    for stratum, up, down in ((2 * group, added, taken), (2 * group + 1, moved, moved)):
-        if spread:
-            up, down = without_overlap(strata, stratum, up, down)
-        total += _square_change(strata, stratum, int(spread), up, spread)
-        total += _square_change(strata, stratum, 1 - int(spread), down, spread)
-    return total
+@inlined
+def stratum_spread(strata: Strata, stratum: int, plan: Floats, spread: bool) -> float:
+    """One stratum's part of V under a plan. What its whole group had before counts with the unsearched."""
+    group = stratum // 2
+    if stratum % 2:
+        up, down, total = plan[group, MOVED], plan[group, MOVED], 0.0
+    else:
+        up, down = plan[group, ADDED], plan[group, TAKEN]
+        total = strata.spreads[group] - (up - down) * (2 * strata.means[group] + (up - down) / strata.sizes[group])
+    if spread:
+        up, down = without_overlap(strata, stratum, up, down)
+    total += _square_change(strata, stratum, int(spread), up, spread)
+    return total + _square_change(strata, stratum, 1 - int(spread), down, spread)
 
 
 def planned_risks(strata: Strata, plan: Floats, spread: bool) -> Floats:

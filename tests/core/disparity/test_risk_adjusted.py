@@ -4,12 +4,14 @@ import pytest
 import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeRegressor
 
 from core.disparity.adjusted_fit import AdjustedFit, Decisions
 from core.disparity.risk_adjusted import KNOT_QUANTILES, delta, spline_disparities
 from core.records.ripa import SUSPICION_FACTORS
 from core.risk.cross_fitted import CrossFittedForest, CrossFittedLogit
 from core.risk.evaluation import auc
+from core.risk.leaves import leaves_reached, mean_rates, misses_and_hits
 from core.simulate import Department
 from core.uncertainty import resamples
 
@@ -64,7 +66,23 @@ def test_scores_rank_nearly_as_well_as_the_truth_and_even_weights_change_nothing
         auc(risk[known], decisions.found[known]).value for risk in (scorer.score, people.true_risk.to_numpy())
     )
     assert best - 0.03 < ours < best
-    assert scorer.reweighted(np.ones((known.sum(), 1), np.float32))[:, 0] == pytest.approx(scorer.score, abs=1e-5)
+    (evenly,) = scorer.reweighted(np.ones((known.sum(), 1), np.float32))
+    assert evenly == pytest.approx(scorer.score, abs=1e-5)
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 300))
+def test_leaves_are_scikit_learns_and_their_weighted_rates_are_the_plain_ones(seed, rows):
+    random = np.random.default_rng(seed)
+    x, hits = random.integers(6, size=(rows, 3)).astype(np.float32), random.random(rows) < 0.4
+    trees = [DecisionTreeRegressor(min_samples_leaf=n + 1, random_state=n).fit(x, hits) for n in range(4)]
+    leaves, weights = leaves_reached(trees, x), random.integers(1, 4, (rows, 3)).astype(np.float32)
+    misses, found = misses_and_hits(leaves[None], rows, hits, weights)
+    expected = np.zeros((3, rows))
+    for tree, own in zip(trees, leaves.T, strict=True):
+        assert (np.unique(tree.apply(x), return_inverse=True)[1] == own).all()
+        together = own[:, None] == own
+        expected += (weights.T * hits) @ together / (weights.T @ together) / 4
+    assert mean_rates(leaves[None], found / np.maximum(misses + found, 1)) == pytest.approx(expected, abs=1e-6)
 
 
 def test_importance_finds_the_covariate_that_matters():
