@@ -51,7 +51,7 @@ def read_stops(paths: Sequence[Path], mapping: ColumnMap | None = None, workers:
 def stops_of(files: Recognised, mapping: ColumnMap | None) -> AgencyRecords:
     named = [name for name in mapped_columns(mapping) if mapping and name != mapping.columns.get("text")]
     if absent := [name for name in named if not any(column_key(name) in table.columns for table in files.tables)]:
-        raise InputError(f"{files.tables[0].source}: it has no column {', '.join(absent)}. Correct the mapping.")
+        raise InputError(f"{files.sources[0]}: it has no column {', '.join(absent)}. Correct the mapping.")
     if files.kind == "nypd":
         records = nypd.stops_of_tables(files.tables, details=True)
         stops, ledger, simulated = nypd.in_general(records), records.ledger, records.simulated
@@ -81,8 +81,9 @@ def stops_of(files: Recognised, mapping: ColumnMap | None) -> AgencyRecords:
     return AgencyRecords(stops, tuple(n for n in circumstances if n in stops), files.kind, layout, ledger, simulated)
 
 
-def _combined(files: Recognised) -> tuple[pd.DataFrame, Ledger, bool]:
-    ledger, simulated, sources = Ledger(), [], [table.source for table in files.tables]
+def stacked_tables(files: Recognised, *, in_general: bool) -> tuple[pd.DataFrame, Ledger, bool]:
+    """Every row, typed and with its `source`, then the ledger and whether the rows are simulated."""
+    ledger, simulated = Ledger(), []
     parts: list[pd.DataFrame] = []
     for table, layout in zip(files.tables, files.layouts, strict=True):
         columns: dict[str, Any]
@@ -90,17 +91,23 @@ def _combined(files: Recognised) -> tuple[pd.DataFrame, Ledger, bool]:
             fields = Fields(table := through(layout, table), own := table.open_ledger())
             columns = mapped_stops.read(fields, table, layout)
         else:
-            columns = layout.in_general(fields := Fields(table, own := table.open_ledger()))
+            fields = Fields(table, own := table.open_ledger())
+            columns = layout.in_general(fields) if in_general else layout.read(fields)
         fields.check()
         ledger.extend(own)
         parts.append(pd.DataFrame(columns, copy=False).assign(source=np.int16(len(parts))))
         simulated.append(bool(fields.matches(SIMULATED_COLUMN, YES).any()))
-    refuse_part_simulated(sources, simulated)
-    stops, series = stacked(parts), np.zeros(ledger.left, np.int64)
+    refuse_part_simulated(files.sources, simulated)
+    return stacked(parts), ledger, simulated[0]
+
+
+def _combined(files: Recognised) -> tuple[pd.DataFrame, Ledger, bool]:
+    stops, ledger, simulated = stacked_tables(files, in_general=True)
+    series = np.zeros(len(stops), np.int64)
     stops["year"] = stops["date"].dt.year.astype(np.float32) if "date" in stops else np.float32("nan")
     if "agency_number" in stops and stops["agency"].notna().all():
         stops["agency"] = distinct_agencies(stops["agency"], stops.pop("agency_number"))
     for name, size in (("agency", 1), ("year", 3000), ("person", 1000)):
         if name in stops:
             series = series * size + (stops[name].cat.codes if name == "agency" else stops[name].fillna(0)).astype(int)
-    return each_stop_once(stops, np.asarray(series), sources, ledger), ledger, simulated[0]
+    return each_stop_once(stops, np.asarray(series), files.sources, ledger), ledger, simulated

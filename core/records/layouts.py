@@ -37,6 +37,10 @@ class Recognised:
     tables: list[TextTable]
     layouts: list[ModuleType | ColumnMap]
 
+    @property
+    def sources(self) -> list[str]:
+        return [table.source for table in self.tables]
+
 
 def recognise(
     paths: Sequence[Path], mapping: ColumnMap | None, workers: Workers, *, details: bool, remedy: str = UNKNOWN_LAYOUT

@@ -9,13 +9,11 @@ import pandas as pd
 from core.column_map import ColumnMap
 from core.errors import InputError
 from core.records import nypd, ripa
-from core.records.fields import YES, Fields
-from core.records.general import AgencyRecords, stops_of
+from core.records.general import AgencyRecords, stacked_tables, stops_of
 from core.records.layouts import recognise
 from core.records.ledger import Ledger
 from core.records.repeats import each_stop_once
-from core.records.stops import SIMULATED_COLUMN, SearchRecords, StopRecords, refuse_part_simulated
-from core.records.table import stacked
+from core.records.stops import SearchRecords, StopRecords
 from core.run.parallel import SERIAL, Workers
 
 _REMEDY = (
@@ -32,19 +30,8 @@ def read_searches(
     if files.kind == "nypd":
         return nypd.stops_of_tables(files.tables)
     if files.kind == "mapped":
-        return _mapped(stops_of(files, mapping), files.tables[0].source)
-    ledger, simulated = Ledger(), []
-    parts: list[pd.DataFrame] = []
-    for table, layout in zip(files.tables, files.layouts, strict=True):
-        assert not isinstance(layout, ColumnMap)
-        fields = Fields(table, own := table.open_ledger())
-        parts.append(pd.DataFrame(layout.read(fields)).assign(source=np.int16(len(parts))))
-        fields.check()
-        ledger.extend(own)
-        simulated.append(bool(fields.matches(SIMULATED_COLUMN, YES).any()))
-    sources = [table.source for table in files.tables]
-    refuse_part_simulated(sources, simulated)
-    return _california(stacked(parts), sources, ledger, simulated[0])
+        return _mapped(stops_of(files, mapping), files.sources[0])
+    return _california(*stacked_tables(files, in_general=False), files.sources)
 
 
 def _mapped(records: AgencyRecords, source: str) -> SearchRecords:
@@ -70,7 +57,7 @@ def _mapped(records: AgencyRecords, source: str) -> SearchRecords:
     return SearchRecords(people, covariates, (), offence, "named", records.ledger, records.simulated)
 
 
-def _california(people: pd.DataFrame, sources: list[str], ledger: Ledger, simulated: bool) -> SearchRecords:
+def _california(people: pd.DataFrame, ledger: Ledger, simulated: bool, sources: list[str]) -> SearchRecords:
     people = ledger.exclude(people, people["agency"].isna(), "No agency").reset_index(drop=True)
     if people.empty:
         raise InputError(f"{sources[0]}: no row names its agency. Fill in the column AGENCY_NAME.")

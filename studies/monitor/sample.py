@@ -1,5 +1,6 @@
 """The stops, with the levels that results are split by and adjusted for. No stop is set aside."""
 
+import calendar
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -81,9 +82,8 @@ class Sample:
             width = next((w for w in (1, 3) if np.ptp(self.month[~np.isnan(self.month)]) < _MAX_TIME_LEVELS * w), 12)
             months = pd.Series(self.month // width * width, stops.index).astype("Int32").astype("category")
             columns["month"] = months.cat.rename_categories(month_name)
-            columns["weekday"] = (
-                stops["date"].dt.weekday.astype("Int8").astype("category").cat.rename_categories(_weekday)
-            )
+            weekdays = stops["date"].dt.weekday.astype("Int8").astype("category")
+            columns["weekday"] = weekdays.cat.rename_categories(dict(enumerate(calendar.day_name)))
         if self.has("minute"):
             blocks = (stops["minute"] // 180).astype("Int8").astype("category")
             columns["time"] = blocks.cat.rename_categories(lambda block: f"{3 * block:02}:00 to {3 * block + 2:02}:59")
@@ -163,10 +163,6 @@ def _stray_dates(dates: pd.Series) -> Bools:
     run = daily.groupby((daily.index.to_series().diff().dt.days > _STRAY_DAYS).cumsum()).transform("sum")
     main = daily.index[run > _STRAY_SHARE * daily.sum()]
     return ((dates < main.min()) | (dates > main.max())).to_numpy()
-
-
-def _weekday(number: int) -> str:
-    return ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[number]
 
 
 def _complete(column: pd.Series) -> pd.Series:

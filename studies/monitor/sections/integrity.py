@@ -9,7 +9,7 @@ from core.report.estimates import Estimates
 from core.report.phrases import label, listed, percent, whole
 from studies.monitor.measures import FIELDS
 from studies.monitor.sections.context import Context
-from studies.monitor.steps.integrity import MIN_STOPS
+from studies.monitor.steps.tallies import MIN_STOPS
 
 _SHOWN_MISSING = 0.02
 

@@ -14,6 +14,8 @@ from studies.monitor.work import Work
 
 NAME = "The veil of darkness"
 _PLACE_DEGREES = 0.5  # dusk moves by two minutes across it
+_MAX_STRAY_SHARE = 0.05
+_CONTROLS = ("district", "weekday")
 
 
 def veil_of_darkness(work: Work, options: Options) -> None:
@@ -50,7 +52,8 @@ def _in_the_evening(sample: Sample, centre: tuple[float, float], zone: str | Non
     if not one_place and len(stops):
         steps = ((stops[["latitude", "longitude"]] - centre) / _PLACE_DEGREES).round().where(stops["x_km"].notna())
         # Where nearly all the stops lie together, the rest are misplaced or not placed at all.
-        steps = steps.mask((steps.abs().max(axis=1) > 0).mean() < 0.05 + np.zeros(steps.shape), 0)
+        if (steps.abs().max(axis=1) > 0).mean() < _MAX_STRAY_SHARE:
+            steps[:] = 0.0
     parts = [stops[:0].assign(dark=False, clock_change=pd.NaT, days_after=0.0)]
     for (north, east), own in stops.groupby([steps["latitude"], steps["longitude"]]):
         place = centre[0] + _PLACE_DEGREES * north, centre[1] + _PLACE_DEGREES * east
@@ -67,8 +70,8 @@ def _three_models(work: Work, stops: pd.DataFrame, race: str) -> None:
     In the second, darkness jumps by an hour overnight while who drives drifts slowly, which a trend takes up.
     """
     sample, near = work.sample, (stops["days_after"] + 0.5).abs() < CLOCK_CHANGE_DAYS
-    controls = pd.concat([own.loc[stops.index] for own in sample.controls.values()] or [stops[[]]], axis=1)
-    controls = controls.filter(["district", "weekday"]).assign(year=stops["year"].astype("category"))
+    kept = [own[name].loc[stops.index] for name in _CONTROLS for own in sample.controls.values() if name in own]
+    controls = pd.concat([*kept, stops["year"].astype("category")], axis=1)
     spring = pd.DatetimeIndex(stops["clock_change"]).month < 7
     around_changes = controls.drop(columns="year").assign(
         change=stops["clock_change"].astype("category"),

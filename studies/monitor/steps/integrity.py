@@ -1,27 +1,24 @@
-"""Whether the records can be trusted. Its counts are rounded, so that they give away no cell of another table."""
+"""Whether the records can be trusted."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from core.records.mapped_stops import IN_UTC, RESPELLED
-from core.report.phrases import listed, percent, race_in_sentence
+from core.report.phrases import listed, race_in_sentence
 from core.uncertainty import wilson
 from studies.monitor.measures import FIELDS, HITS, MAIN_RACES, SEARCHES, Measure
-from studies.monitor.sample import Sample, month_name
+from studies.monitor.steps.tallies import MIN_STOPS, Tallies
 from studies.monitor.work import Work
 
-MIN_STOPS = 50
 _MAX_MISSING = {"race": 0.1, "outcome": 0.05, "other": 0.25}
 _JUMP_ODDS, _JUMP_Z, _JUMP_MISSING = 3, 5, 0.25
 _MAX_VEHICLE_SEARCHES, _HIT_RATES = 0.2, (0.05, 0.9)
 _PILE_MULTIPLE, _PILE_STOPS, _MAX_ON_ONE_MINUTE, _MAX_ROUND_TIMES = 8, 20, 0.05, 0.3
 _MAX_DUPLICATES, _THIN_MONTH, _EXPECTED_IN_MONTH = 0.02, 0.1, 20
 _MAX_STRAY = 0.02
-_OPTIONAL = {"discretionary": "searched", "found": "searched", "weapon_found": "frisked"}
 
 
 @dataclass(frozen=True)
@@ -45,66 +42,17 @@ class Checks:
 
 def check(work: Work) -> Checks:
     checker = _Checker(work.sample, max(1, work.min_cell))
-    remarks = [remark for run in checker.checks for remark in run()]
+    remarks = checker.remarks()
     for name, field in dict.fromkeys((remark.check, field) for remark in remarks for field in remark.fields):
         work.results.add("doubt", {"check": name, "field": FIELDS.get(field, "rows")}, 1)
     return Checks(remarks, *checker.tables())
 
 
-class _Checker:
-    def __init__(self, sample: Sample, step: int) -> None:
-        self.sample, self.stops, self.step = sample, sample.stops, step
-        self.dated = ~np.isnan(sample.month)
-        first = sample.month[self.dated].min(initial=np.inf)
-        self.month = (sample.month[self.dated] - first).astype(np.intp)
-        self.months = [month_name(first + number) for number in range(self.month.max(initial=-1) + 1)]
-        self.volume = self.by_month(self.dated)
-        self.gaps = {name: self._gaps(name) for name in FIELDS if sample.has(name)}
-        self.checks = (
-            *(self.forms, self.coding, self.missing, self.implausible, self.groups),
-            *(self.piles, self.times, self.coverage, self.duplicates, self.coordinates),
-        )
-
-    def rounded(self, counts: ArrayLike) -> np.ndarray:
-        """To the nearest step, but never to zero."""
-        return np.maximum(np.round(np.divide(counts, self.step)), np.greater(counts, 0)) * self.step
-
-    def about(self, count: int) -> str:
-        return (
-            f"fewer than {self.step}"
-            if count < self.step
-            else f"{'about ' * (self.step > 1)}{self.rounded(count):,.0f}"
-        )
-
-    def share(self, count: ArrayLike, size: ArrayLike) -> np.ndarray:
-        fewer = np.minimum(count, np.subtract(size, count))
-        shown = np.greater_equal(size, MIN_STOPS) & ((fewer == 0) | (fewer >= self.step))
-        return np.where(shown, self.rounded(count) / self.rounded(size).clip(1), np.nan)
-
-    def rate(self, count: int, size: int) -> str:
-        if np.isnan(share := float(self.share(count, size))):
-            return "almost none" if count < size / 2 else "almost all"
-        return f"about {share:.0%}" if share >= 0.1 else f"about {percent(share)}"
-
-    def by_month(self, chosen: np.ndarray) -> np.ndarray:
-        return np.bincount(self.month[np.asarray(chosen)[self.dated]], minlength=len(self.months))
-
-    def spans(self, chosen: np.ndarray) -> str:
-        edges = np.flatnonzero(np.diff(np.r_[0, chosen, 0])).reshape(-1, 2).tolist()
-        runs = [self.months[a] + f" to {self.months[b - 1]}" * (b - a > 1) for a, b in edges]
-        return listed(runs[:6] + ["later months"] * (len(runs) > 6))
-
-    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-        def monthly(chosen: np.ndarray, among: np.ndarray) -> np.ndarray:
-            return self.share(self.by_month(chosen), self.by_month(among))
-
-        gaps = pd.DataFrame({FIELDS[name]: monthly(*own) for name, own in self.gaps.items()}, self.months)
-        overall = {FIELDS[name]: [self.rounded(part.sum()) for part in own] for name, own in self.gaps.items()}
-        rates = {measure.name: monthly(*self.sample.flag(measure)[::2]) for measure in self.sample.outcomes}
-        missing = pd.DataFrame(overall, ["missing", "of"]).T.assign(
-            worst=gaps.max().where(gaps.max() > 0), few=[own[0].sum() < self.step for own in self.gaps.values()]
-        )
-        return missing, pd.DataFrame({"Stops": self.rounded(self.volume), **rates}, self.months), gaps
+class _Checker(Tallies):
+    def remarks(self) -> list[Remark]:
+        fields = (self.forms, self.coding, self.missing, self.implausible, self.groups)
+        places_and_times = (self.piles, self.times, self.coverage, self.duplicates, self.coordinates)
+        return [remark for run in (*fields, *places_and_times) for remark in run()]
 
     def forms(self) -> Iterator[Remark]:
         if self.sample.has("form") and len(starts := self.stops.groupby("form", observed=True)["year"].min()) > 1:
@@ -259,14 +207,6 @@ class _Checker:
         return Remark(
             "Implausible rate", f"{rate.capitalize()} {what}, where {usual}.", tuple(sorted(measure.fields - {"race"}))
         )
-
-    def _gaps(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """Where a field is missing, and where it should be filled in."""
-        among = np.ones(len(self.stops), bool)
-        if name in _OPTIONAL and self.sample.has(_OPTIONAL[name]):
-            among = self.stops[_OPTIONAL[name]].to_numpy(bool, na_value=False)
-        absent = self.stops[name] == "unknown" if name == "race" else self.stops[name].isna()
-        return absent.to_numpy() & among, among
 
     def _same_form(self, months: np.ndarray) -> np.ndarray:
         codes = np.zeros(len(self.months))
