@@ -31,6 +31,7 @@ _OWN_NAMES = frozenset(
         "drawn",
         "risk",
         "person",
+        "serial",
     }
 )
 

@@ -38,7 +38,7 @@ class Group:
         return len(self.at)
 
     def __getitem__(self, column: str) -> np.ndarray:
-        return self.frame[column].to_numpy()[self.at]
+        return np.asarray(self.frame[column].array[self.at])
 
     def where(self, name: str, chosen: Bools) -> "Group":
         """The rows that a score picks. `chosen` covers the whole frame."""

@@ -16,6 +16,7 @@ from scipy import sparse
 from core.arrays import Bools, Floats, Ints
 
 _PRIOR_ROWS = 20
+_ROWS_A_BLOCK = 2**16
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,10 @@ class Encoding:
 
     def indicators(self, frame: pd.DataFrame) -> sparse.csr_array:
         """One matrix column for each of `terms`, for linear models."""
+        blocks = [self._indicators(block) for block in in_blocks(frame)]
+        return sparse.vstack(blocks, "csr") if len(blocks) > 1 else blocks[0]
+
+    def _indicators(self, frame: pd.DataFrame) -> sparse.csr_array:
         positions = np.empty((len(self.columns), len(frame)), np.int32)
         values = np.empty(positions.shape, np.float32)
         start = 0
@@ -83,6 +88,11 @@ class Encoding:
         stored = (values != 0).T
         ends = np.r_[0, np.cumsum(stored.sum(axis=1))].astype(np.int32)
         return sparse.csr_array((values.T[stored].astype(float), positions.T[stored], ends), (len(frame), start))
+
+
+def in_blocks(frame: pd.DataFrame) -> list[pd.DataFrame]:
+    """A block's matrix fits the processor's cache, and a whole table's may not fit the memory."""
+    return [frame.iloc[start : start + _ROWS_A_BLOCK] for start in range(0, len(frame) or 1, _ROWS_A_BLOCK)]
 
 
 def shrunken_rates(codes: Ints, hits: Bools, levels: int) -> Floats:

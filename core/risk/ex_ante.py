@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
 from core.risk.covariates import LOCAL_RATE
+from core.risk.encoding import in_blocks
 from core.risk.ensemble import Ensemble, fit_ensemble
 from core.risk.evaluation import MIN_TRAINING_HITS
 from core.risk.folds import FOLDS
@@ -171,4 +172,4 @@ def _points(stops: pd.DataFrame) -> Floats:
 
 
 def _predict(task: tuple[RiskModel, pd.DataFrame]) -> Floats:
-    return task[0].predict(task[1])
+    return np.concatenate([task[0].predict(block) for block in in_blocks(task[1])])

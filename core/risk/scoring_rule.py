@@ -63,9 +63,8 @@ class RuleData:
     """The training stops whose items are all recorded, as matrices."""
 
     def __init__(self, items: pd.DataFrame, areas: pd.DataFrame, hits: Bools) -> None:
-        ticks = items.to_numpy(np.float32, na_value=np.nan)
-        complete = ~np.isnan(ticks).any(axis=1)
-        self.ticks, self.hits = sparse.csr_array(ticks[complete], dtype=float), hits[complete]
+        complete = items.notna().all(axis=1).to_numpy()
+        self.ticks, self.hits = sparse.csr_array(items[complete].to_numpy(bool), dtype=float), hits[complete]
         self.tick_rates = pd.Series(self.ticks.mean(axis=0), items.columns)
         self.levels = {name: column.cat.categories for name, column in areas.items()}
         self.indicators = {name: _indicators(column[complete]) for name, column in areas.items()}
@@ -111,5 +110,5 @@ def fit_scaled_rule(data: RuleData, multiplier: float) -> ScoringRule:
 
 def _indicators(column: pd.Series) -> sparse.csr_array:
     codes = column.cat.codes.to_numpy()
-    rows = np.flatnonzero(codes >= 0)
+    rows = np.flatnonzero(codes >= 0).astype(np.int32)
     return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), (len(codes), len(column.cat.categories)))

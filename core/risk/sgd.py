@@ -14,7 +14,7 @@ from vowpalwabbit import Workspace
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import InputError
-from core.risk.encoding import Encoding
+from core.risk.encoding import Encoding, in_blocks
 from core.run.parallel import SERIAL, Workers
 from core.run.seeds import child_seed
 
@@ -23,7 +23,6 @@ from core.run.seeds import child_seed
 MAX_TERMS = 255
 _SLOTS, _FNV_PRIME, _INTERCEPT_SLOT = 2**18, 16777619, 116060
 _SHUFFLES_A_TASK = 5
-_ROWS_A_BLOCK = 20_000
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,9 @@ class PairwiseLogit:
     beta: Floats
 
     def predict(self, covariates: pd.DataFrame) -> Floats:
-        x = self.encoding.indicators(covariates)
-        blocks = (x[start : start + _ROWS_A_BLOCK] for start in range(0, x.shape[0], _ROWS_A_BLOCK))
-        pairs = np.concatenate([block.multiply(block @ self.beta).sum(axis=1) for block in blocks])
-        return expit(self.intercept + x @ self.alpha + pairs)
+        blocks = map(self.encoding.indicators, in_blocks(covariates))
+        terms = [x @ self.alpha + x.multiply(x @ self.beta).sum(axis=1) for x in blocks]
+        return expit(self.intercept + np.concatenate(terms))
 
     def coefficients(self) -> pd.Series:
         terms = self.encoding.terms

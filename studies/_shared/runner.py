@@ -32,13 +32,14 @@ from studies._shared.options import CommonOptions, split
 class Analysis:
     """What a study's `analyse(options, workers)` returns. `compose` gets the estimates after suppression.
 
-    `files` join the output. The `spent` ones are deleted once it is safely written. `chapters` are the estimates
-    of each finished run that the report includes, and `replies` are the language models' that it relied on.
+    `rows` is called only for --rows. `files` join the output. The `spent` ones are deleted once it is safely written.
+    `chapters` are the estimates of each finished run that the report includes, and `replies` are the language models'
+    that it relied on.
     """
 
     estimates: Estimates
     compose: Callable[[Estimates], Document]
-    rows: pd.DataFrame
+    rows: Callable[[], pd.DataFrame]
     inputs: Sequence[Mapping[str, Any]]
     resolved_options: Mapping[str, Any]
     files: Mapping[str, bytes] = field(default_factory=dict)
@@ -116,5 +117,5 @@ def compute(
     files = render(document, workers, split(options.formats), started)
     files |= {"results.json": estimates.to_json(study, document.simulated), **analysis.files}
     if options.rows:
-        files["rows.csv"] = rows_csv(analysis.rows, document.simulated)
+        files["rows.csv"] = rows_csv(analysis.rows(), document.simulated)
     return Computed(analysis, estimates, document, files, workers)

@@ -29,7 +29,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     return Analysis(
         work.results,
         partial(compose, context),
-        _rows(work, pseudonyms) if options.rows else pd.DataFrame(),
+        partial(_rows, work, pseudonyms),
         [*sources.inputs, *key, *boundaries],
         {
             "quote": any(chapter.options.get("quote") for chapter in sources.chapters),

@@ -41,7 +41,7 @@ def analyse(options: Tour, workers: Workers) -> Analysis:
     return Analysis(
         work.results,
         partial(compose, work, options),
-        work.rows,
+        lambda: work.rows,
         work.inputs,
         work.resolved,
         work.files,

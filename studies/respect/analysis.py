@@ -50,7 +50,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     )
     resolved: dict[str, object] = {"parser_versions": dict(rulebook.parser.versions)} if rulebook.parser else {}
     skipped = {"skipped": list(map(absolute, sources.speech.skipped))} if sources.speech else {}
-    return Analysis(results, partial(compose, context), rows, inputs, resolved | skipped)
+    return Analysis(results, partial(compose, context), lambda: rows, inputs, resolved | skipped)
 
 
 def _studies_1_and_2(

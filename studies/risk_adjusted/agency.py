@@ -43,7 +43,12 @@ class Outcome:
 
 
 def analyse_agency(agency: Agency, workers: Workers = SERIAL) -> Outcome:
-    people = agency.people.reset_index(drop=True)
+    with pd.option_context("mode.copy_on_write", True):  # a worker process does not inherit it
+        return _analyse(agency, workers)
+
+
+def _analyse(agency: Agency, workers: Workers) -> Outcome:
+    people = agency.people.set_axis(np.arange(len(agency.people), dtype=np.int32))
     people = people if "cluster" in people else people.assign(cluster=0)
     stops, outcome = people[people["first"]], Outcome()
     outcome.clustered = sampling_units(stops["cluster"].to_numpy(), len(stops)).max(initial=-1) + 1 < len(stops)

@@ -1,5 +1,6 @@
 """The study: the sample, each agency apart, then the findings over all of them."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -23,6 +24,7 @@ from studies.risk_adjusted.steps.fitting import WITH_BASES, WITHOUT_BASES, Desig
 def analyse(options: Options, workers: Workers) -> Analysis:
     records, inputs = load_records(options, workers)
     sample, design = select_sample(records, options), design_for(records, options)
+    records = replace(records, stops=records.stops.filter(["agency", "reason", "any_search", "arrested"]))
     groups = sample.people["race"].cat.categories.tolist()
     residents, resident_ledger = load_residents(options, sample.sizes.index.tolist(), groups)
     inputs += [describe_input(options.population, "population")] if options.population else []
@@ -34,11 +36,9 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     for name, outcome in outcomes.items():
         results.include(outcome.results, agency=name)
     if records.kind == "california":
-        rates.by_reason(
-            results, records.stops.loc[records.stops["agency"].isin(outcomes), ["reason", "any_search", "arrested"]]
-        )
+        rates.by_reason(results, records.stops[records.stops["agency"].isin(outcomes)])
     context = describe_run(options, records, sample, design, outcomes, resident_ledger)
-    return Analysis(results, partial(compose, context), _rows(sample, outcomes), inputs, {})
+    return Analysis(results, partial(compose, context), partial(_rows, sample, outcomes), inputs, {})
 
 
 def design_for(records: SearchRecords, options: Options) -> Design:
@@ -52,19 +52,20 @@ def _analyse_largest(
     sample: Sample, design: Design, residents: dict[str, dict[str, float]], options: Options, workers: Workers
 ) -> dict[str, Outcome]:
     """The paper goes on down the list until it has enough agencies whose models are valid."""
-    waiting, rows = sample.sizes.index.tolist(), sample.people.groupby("agency", observed=True).indices
+    waiting = sample.sizes.index.tolist()
+    alone = sample.people["agency"].nunique() == 1
     outcomes: dict[str, Outcome] = {}
     wanted = len(waiting) if options.agency else options.largest
     while waiting and wanted:
         names, waiting = waiting[:wanted], waiting[wanted:]
         agencies = [
             Agency(
-                sample.people.take(rows.get(name, [])),
+                sample.people_of(name),
                 sample.unclear[name],
                 residents.get(name, {}),
                 design,
                 child_seed(options.seed, name),
-                alone=len(rows) == 1,
+                alone=alone,
             )
             for name in names
         ]
@@ -85,4 +86,4 @@ def _rows(sample: Sample, outcomes: dict[str, Outcome]) -> pd.DataFrame:
     rows = people.loc[people["first"] & people["agency"].isin(outcomes), columns]
     risks = [pd.DataFrame(outcome.risks) for outcome in outcomes.values() if outcome.risks]
     rows = rows.astype({"searched": int, "found": "Int8"}).join(pd.concat(risks).add_prefix("risk_") if risks else [])
-    return rows.assign(found=rows["found"].where(rows["searched"] == 1))
+    return rows.assign(found=rows["found"].where(rows["searched"] == 1)).sort_index()

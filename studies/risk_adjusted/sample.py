@@ -19,7 +19,7 @@ NOT_COMPARED = ("other", "unknown")
 
 @dataclass(frozen=True)
 class Sample:
-    """`people` also holds those who were not `first` in their stop. `sizes` counts the first.
+    """`people`, in order of agency, also holds those who were not `first` in their stop. `sizes` counts the first.
 
     `unclear` counts the stops set aside because the decision is not known. The agency with most of both comes first.
     """
@@ -28,6 +28,13 @@ class Sample:
     sizes: pd.Series
     unclear: Mapping[str, int]
     ledger: Ledger
+
+    def people_of(self, agency: str) -> pd.DataFrame:
+        """A slice, so that all agencies together take no further memory."""
+        agencies = self.people["agency"].array
+        code = agencies.codes.dtype.type(agencies.categories.get_loc(agency))
+        start, end = (agencies.codes.searchsorted(code, side) for side in ("left", "right"))
+        return self.people.iloc[start:end].drop(columns=["agency", "serial"], errors="ignore")
 
 
 def select_sample(records: SearchRecords, options: Options) -> Sample:
@@ -47,8 +54,9 @@ def select_sample(records: SearchRecords, options: Options) -> Sample:
         leaving = kept & first & broken.to_numpy()
         ledger.exclude(stops[[]], leaving, reason)
         kept &= ~broken.to_numpy()
-    people = stops.assign(first=first)[kept].astype({"searched": bool})
-    _check_support(people[people["first"]][["race", "searched", "found"]], int(leaving.sum()), options)
+    order = np.argsort(stops["agency"].cat.codes.to_numpy(), kind="stable")
+    people = stops.assign(first=first).take(order[kept[order]]).astype({"searched": bool})
+    _check_support(people.loc[people["first"], ["race", "searched", "found"]], int(leaving.sum()), options)
     sizes, unclear = people.loc[people["first"], "agency"].value_counts(), stops["agency"][leaving].value_counts()
     recorded = (sizes + unclear).sort_index().sort_values(ascending=False, kind="stable")
     return Sample(people, _chosen(sizes[recorded.index[recorded > 0]], options), unclear.to_dict(), ledger)

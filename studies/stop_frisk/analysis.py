@@ -1,5 +1,6 @@
 """The study, in the order of Goel, Rao and Shroff (2016), "Precinct or prejudice?"."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -36,6 +37,8 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     years = choose_years(options, records.forms)
     workers.progress(f"Reporting on {years}. --train and --test choose the years.", 0, 0)
     sample = select_sample(records, WEAPONS, years, options.as_published, seed)
+    if not options.whole_paper:  # no other sample will be drawn
+        records = replace(records, stops=records.stops[["year", "date", "precinct", "x_km", "y_km", *totals.COLUMNS]])
     scored = score_stops(sample, rest_of_paper.recipe_for(options, sample, options.model_name), seed, workers)
     totals.describe_stops(results, records.stops, years, scored)
 
@@ -73,7 +76,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
 
     resolved = {"train": year_ranges(years.train), "test": year_ranges(years.test), "model": options.model_name}
     context = describe_run(options, records, years, scored, atlas, places.ledgers, variations)
-    return Analysis(results, partial(compose, context), _rows(scored), inputs + map_inputs, resolved)
+    return Analysis(results, partial(compose, context), partial(_rows, scored), inputs + map_inputs, resolved)
 
 
 def _rows(scored: Scored) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         scenarios.append(scenario)
     _judge(results, scenarios)
     inputs = [describe_input(path, "earlier run") for chapter in chapters for path in chapter.files]
-    return Analysis(results, partial(compose, scenarios), pd.DataFrame(), inputs, {})
+    return Analysis(results, partial(compose, scenarios), pd.DataFrame, inputs, {})
 
 
 def _measure(scenario: Scenario, options: Options, workers: Workers) -> Estimates:

@@ -95,7 +95,7 @@ def describe_run(
         {name: outcome.failure for name, outcome in outcomes.items() if outcome.failure},
         {name: outcome.omitted for name, outcome in outcomes.items()},
         any(outcome.clustered for outcome in outcomes.values()),
-        {name: _kind(records.stops[name]) for name in (*records.covariates, *records.bases)},
+        {name: _kind(sample.people[name]) for name in (*records.covariates, *records.bases)},
     )
 
 

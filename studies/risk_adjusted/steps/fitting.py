@@ -61,7 +61,10 @@ class Modelled:
         clusters = sampling_units(people["cluster"].to_numpy(), len(people))
         drawn = clusters if clusters.max() + 1 < len(people) else units
         self.people = people.assign(unit=units, drawn=drawn)
-        self.stops = self.people[self.people["first"]]
+        first = people["first"].to_numpy()
+        self.stops = everyone.frame[everyone.frame["race"].isin(self.groups)].assign(
+            unit=units[first], drawn=drawn[first]
+        )
         self.times: NDArray[np.uint8] = np.empty((design.draws, drawn.max() + 1), np.uint8)
         for draw, times in enumerate(resamples(drawn.max() + 1, child_seed(seed, "draws"), design.draws)):
             self.times[draw] = times

@@ -41,7 +41,7 @@ def searches_by_risk(results: Estimates, fit: Fit, model: str) -> None:
 
     Race is a covariate, so a tenth may hold one group alone, and is protected like one.
     """
-    binned = _with_bins(fit.people.assign(risk=fit.adjusted.risk, hit=fit.people["searched"]), 10)
+    binned = _with_bins(fit.people[["race", "cluster"]].assign(risk=fit.adjusted.risk, hit=fit.people["searched"]), 10)
     stops = Group.of(model, binned, personal=True)
     for group in stops.split("predicted"):
         group.add_hit_rate(results, "search_rate_at_risk")

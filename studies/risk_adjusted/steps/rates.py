@@ -24,7 +24,7 @@ def observed_rates(results: Estimates, everyone: Group, *, total_is_known: bool)
 
 def searches(stops: pd.DataFrame, name: str) -> Group:
     """The discretionary searches whose outcome is known."""
-    made = stops[stops["searched"] & stops["found"].notna()]
+    made = stops.filter(["race", "cluster", "found", "risk"])[stops["searched"] & stops["found"].notna()]
     return Group.of(name, made.assign(hit=made["found"].astype(bool)))
 
 

@@ -10,12 +10,12 @@ from studies.stop_frisk.steps.scoring import Scored
 from studies.stop_frisk.years import Years
 
 FIRST_LATE_MONTH = 9
+COLUMNS = ["suspected", "frisked", "searched", "arrested", "summoned", "weapon_found", "gun_found", "knife_found"]
 
 
 def describe_stops(results: Estimates, stops: pd.DataFrame, years: Years, scored: Scored) -> None:
     """Over the training and test years and the year before, as the paper's totals are. They are not sampled."""
-    columns = ["suspected", "frisked", "searched", "arrested", "summoned", "weapon_found", "gun_found", "knife_found"]
-    stops = stops.loc[stops["year"].isin([years.train[0] - 1, *years.train, *years.test]), columns]
+    stops = stops.loc[stops["year"].isin([years.train[0] - 1, *years.train, *years.test]), COLUMNS]
     suspected = stops["suspected"].dropna()
     armed = stops[(stops["suspected"] == "weapon") & stops["weapon_found"].fillna(False)]
     shares = {

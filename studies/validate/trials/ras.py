@@ -49,7 +49,7 @@ def trial(audited: Audited, seed: int) -> Scores:
         stops.to_csv(path := Path(folder, "stops.csv"), index=False)
         settings = {"limit": share - audited.excess, "cleared_limit": _CLEARED_LIMIT, "seed": seed}
         audit = analyse(Audit(files=[path], text="narrative", label="label", score="chance", **settings), SERIAL)
-    results, cleared = audit.estimates, audit.rows["cleared"].to_numpy()
+    results, cleared = audit.estimates, audit.rows()["cleared"].to_numpy()
     scores.interval("Unlawful share", results.get("unlawful_share"), share)
     scores.interval("Unlawful share, white people", results.get("unlawful_share", race="white"), by_race["white"])
     gap = by_race["black"] - by_race["white"]
