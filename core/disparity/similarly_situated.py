@@ -138,7 +138,7 @@ def by_regression(
 
     def rates(b: Floats, left_out: int) -> tuple[float, float]:
         own = (b[0] + rows @ b[1:])[unit != left_out]
-        return expit(own - b[-1]).mean(), (expit(own - b[-1]) - expit(own)).mean()
+        return (rate := expit(own - b[-1]).mean()), rate - expit(own).mean()
 
     replicates = np.array([rates(b, number) for number, b in enumerate(without) if (unit != number).any()])
     rate, gap = map(Interval.around, rates(whole, -1), map(jackknife_margin, replicates.T))

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from core.column_map import ROLES, ColumnMap
 from core.errors import InputError
@@ -20,6 +19,7 @@ from core.records.repeats import each_stop_once
 from core.records.ripa import SUSPICION_FACTORS, distinct_agencies
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, refuse_part_simulated
 from core.records.table import column_key, stacked
+from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 
 _OTHER_COLUMNS = ("serial", "year", "minute", "x_km", "y_km", "shortest", "longest", "form", mapped_stops.IN_UTC)
@@ -44,7 +44,7 @@ class AgencyRecords:
 def read_stops(paths: Sequence[Path], mapping: ColumnMap | None = None, workers: Workers = SERIAL) -> AgencyRecords:
     """NYPD's, California's and Open Policing's files need no `mapping`."""
     records = stops_of(recognise(paths, mapping, workers, details=True), mapping)
-    pa.default_memory_pool().release_unused()
+    release_memory()
     return records
 
 

@@ -15,6 +15,7 @@ from core.records.nypd_common import NULLS
 from core.records.repeats import each_stop_once
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, StopRecords, refuse_part_simulated
 from core.records.table import TextTable, read_tables, stacked
+from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 
 _FORMS = (nypd_2003, nypd_2017)
@@ -63,6 +64,7 @@ def _combine(parts: list[_Part]) -> StopRecords:
     for part in parts:
         ledger.extend(part.ledger)
     forms, stops = _form_of_each_year(parts), stacked([part.stops for part in parts])
+    release_memory()
     stops["source"] = np.repeat(np.arange(len(parts), dtype=np.int16), [len(part.stops) for part in parts])
     # Serial numbers restart each year and, on the earlier form, in each precinct.
     by_precinct = stops["year"].isin([year for year, form in forms.items() if form == nypd_2003.FORM])

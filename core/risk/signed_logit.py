@@ -46,14 +46,13 @@ def fit_signed_logit(
     ridge = np.broadcast_to(np.asarray(penalty) + _RIDGE, size)
     floor = np.where(np.broadcast_to(non_negative, size), 0.0, -np.inf)
 
-    def loss_at(b: Floats) -> float:
-        z = shift + x @ b
+    def loss_at(b: Floats, z: Floats) -> float:
         return float((n * (z.clip(0) + np.log1p(np.exp(-np.abs(z)))) - y * z).sum() + ridge @ b**2 / 2)
 
     b = np.zeros(size) if start is None else start
-    loss = loss_at(b)
+    loss = loss_at(b, z := shift + x @ b)
     for _ in range(_MAX_STEPS):
-        p = expit(shift + x @ b)
+        p = expit(z)
         gradient = x.T @ (n * p - y) + ridge * b
         information = _gram(x, n * p * (1 - p)) + np.diag(ridge)
         # Rounding in a sum of many rows can outweigh the ridge. Damping shortens a step, and moves no optimum.
@@ -64,7 +63,7 @@ def fit_signed_logit(
             step = np.maximum(lsq_linear(root, target, (floor, np.inf), "bvls", tol=1e-14).x, floor) - b
         if -gradient @ step < 1e-8:
             return LogitFit(b + step, information, gradient, loss)
-        while (next_loss := loss_at(b + step)) > loss + 1e-10 * abs(loss):
+        while (next_loss := loss_at(b + step, z := shift + x @ (b + step))) > loss + 1e-10 * abs(loss):
             step /= 2
         b, loss = b + step, next_loss
     raise ArithmeticError("The logistic fit did not converge.")

@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from core.run.cache import Finished
 from core.run.cluster import on_cluster
+from core.run.memory import release_memory
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -51,6 +52,7 @@ class Workers:
         results = {place: result for place, key in enumerate(keys) if cache for result in cache.load(key)}
         waiting = [place for place in range(len(tasks)) if place not in results]
         self.progress(label, len(results), len(tasks))
+        release_memory()
         run, left = partial(_on_one_thread, function), [tasks[place] for place in waiting]
         with one_thread():
             done = on_cluster(self.cluster, run, left) if self.cluster and spread else self._here(run, left, threads)

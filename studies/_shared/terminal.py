@@ -1,6 +1,7 @@
 """A run as seen from a terminal: progress on stderr, a summary on stdout."""
 
 import textwrap
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -37,6 +38,8 @@ def progress_on_stderr() -> Iterator[parallel.Progress]:
 
 
 def run_in_terminal(study: str, options: CommonOptions) -> None:
+    # joblib replaces a worker whose memory has grown, and warns, though nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     with progress_on_stderr() as progress:
         run = run_study(study, options, progress)
     if run.document.simulated:

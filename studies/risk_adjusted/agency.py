@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.report.estimates import Estimates
 from core.report.groups import Group
 from core.risk.evaluation import MIN_TRAINING_HITS
+from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 from core.uncertainty import sampling_units
 from studies.risk_adjusted.sample import MAX_UNRECORDED
@@ -44,7 +45,9 @@ class Outcome:
 
 def analyse_agency(agency: Agency, workers: Workers = SERIAL) -> Outcome:
     with pd.option_context("mode.copy_on_write", True):  # a worker process does not inherit it
-        return _analyse(agency, workers)
+        outcome = _analyse(agency, workers)
+    release_memory()
+    return outcome
 
 
 def _analyse(agency: Agency, workers: Workers) -> Outcome:
