@@ -13,32 +13,40 @@ from measuring import measure
 
 from core.simulate import City, Conversations, Patrol
 from core.simulate.departments import write_departments
+from core.simulate.narratives import write_narratives
 from core.simulate.patrol import MAPPING
 
 
-def monitor(folder, times):
-    paths = Patrol(2_000_000 * times, officers=500 * times, districts=49, disparity=0.02, seed=1).write(folder)
+def monitor(folder, stops):
+    paths = Patrol(stops, officers=max(120, stops // 4000), districts=49, disparity=0.02, seed=1).write(folder)
     columns = "".join(f'{role} = "{name}"\n' for role, name in MAPPING.columns.items())
     (folder / "mapping.toml").write_text(f"[mapping.columns]\n{columns}")
     benchmarks = ["--population", paths["population"], "--crime", paths["crime"]]
     return [paths["stops"], "--config", folder / "mapping.toml", "--key", folder / "key", *benchmarks]
 
 
-def stop_frisk(folder, times):
-    return City(2_900_000 * times, seed=1).write(folder)
+def stop_frisk(folder, stops):
+    return City(stops, seed=1).write(folder)
 
 
-def risk_adjusted(folder, times):
+def risk_adjusted(folder, stops):
     # The sample rules keep 96% of the simulated stops.
-    return write_departments(folder, 50, round(1_500_000 * times / 0.96), 0.05, seed=1)
+    return write_departments(folder, 50, round(stops / 0.96), 0.05, seed=1)
 
 
-def respect(folder, times):
-    paths = Conversations(1700 * times, seed=1).write(folder)  # about 36,700 of the officers' utterances
+def respect(folder, stops):
+    paths = Conversations(stops, seed=1).write(folder)  # 1,700 have about 36,700 of the officers' utterances
     return [paths["utterances"], "--stops", paths["stops"]]
 
 
-STUDIES = {study.__name__: study for study in (monitor, stop_frisk, risk_adjusted, respect)}
+def ras(folder, narratives):
+    """A Llama is tuned for one epoch, and then scores the part that calibrates it."""
+    path = write_narratives(folder / "narratives.csv", narratives, seed=1)
+    return ["train", path, "--text", "narrative", "--label", "label", "--epochs", "1"]
+
+
+SIZES = {monitor: 2_000_000, stop_frisk: 2_900_000, risk_adjusted: 1_500_000, respect: 1700, ras: 200}
+STUDIES = {study.__name__: study for study in SIZES}
 
 
 def main():
@@ -50,7 +58,7 @@ def main():
         for times in options.times:
             with tempfile.TemporaryDirectory() as folder:
                 with ProcessPoolExecutor(1) as apart:  # so that simulating holds no memory afterwards
-                    arguments = apart.submit(STUDIES[name], Path(folder), times).result()
+                    arguments = apart.submit(STUDIES[name], Path(folder), SIZES[STUDIES[name]] * times).result()
                 cpu, wall, peak = measure(
                     [sys.executable, "-m", f"studies.{name}", *arguments, "--out", f"{folder}/out"]
                 )

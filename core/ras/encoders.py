@@ -44,13 +44,8 @@ def neural_stacking(
     encoder.eval()
     by_length = len(lawful) + torch.tensor([len(text) for text in texts[len(lawful) :]]).argsort(stable=True)
     with torch.inference_mode():
-        return (
-            torch.cat([margins(rows) for rows in by_length.split(_BATCH)])
-            .sigmoid()
-            .cpu()[by_length.argsort()]
-            .double()
-            .numpy()
-        )
+        scored = torch.cat([margins(rows) for rows in by_length.split(_BATCH)]).sigmoid().cpu()
+        return scored[by_length.argsort()].double().numpy()
 
 
 def embeddings(base: Base, texts: Sequence[str]) -> Floats:
@@ -67,6 +62,5 @@ def _encoded(tokenizer: Any, encoder: Any, texts: Sequence[str]) -> tuple[Any, A
     batch = tokenizer(list(texts), padding=True, truncation=True, max_length=512, return_tensors="pt").to(
         encoder.device
     )
-    return encoder(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"]).last_hidden_state, batch[
-        "attention_mask"
-    ]
+    mask = batch["attention_mask"]
+    return encoder(input_ids=batch["input_ids"], attention_mask=mask).last_hidden_state, mask

@@ -78,7 +78,8 @@ class Predictor:
         }
 
     @classmethod
-    def load(cls, folder: Path) -> "Predictor":
+    def load(cls, folder: str | Path) -> "Predictor":
+        folder = Path(folder)
         try:
             card = Card.model_validate_json((folder / CARD).read_bytes())
             weights = {name: (folder / Path(name).name).read_bytes() for name in card.hashes}

@@ -1,6 +1,6 @@
 """Any agency's files, to the general stop table: a row for each person, with whatever the agency records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,9 +41,11 @@ class AgencyRecords:
     simulated: bool
 
 
-def read_stops(paths: Sequence[Path], mapping: ColumnMap | None = None, workers: Workers = SERIAL) -> AgencyRecords:
+def read_stops(
+    paths: Iterable[str | Path], mapping: ColumnMap | None = None, workers: Workers = SERIAL
+) -> AgencyRecords:
     """NYPD's, California's and Open Policing's files need no `mapping`."""
-    records = stops_of(recognise(paths, mapping, workers, details=True), mapping)
+    records = stops_of(recognise([Path(path) for path in paths], mapping, workers, details=True), mapping)
     release_memory()
     return records
 

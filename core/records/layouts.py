@@ -46,6 +46,8 @@ def recognise(
     paths: Sequence[Path], mapping: ColumnMap | None, workers: Workers, *, details: bool, remedy: str = UNKNOWN_LAYOUT
 ) -> Recognised:
     """With `details`, the columns that only the general stop table holds are read too."""
+    if not paths:
+        raise InputError("No files were given. Name one or more of the agency's files.")
     known = [name for layout in _KINDS for name in (*layout.COLUMNS, *layout.DETAILS * details)]
     wanted = [SIMULATED_COLUMN, *(mapped_columns(mapping) or [*known, *open_policing.COLUMNS])]
     read = partial(read_tables, wanted=wanted, least=min(2, len(wanted) - 1), remedy=None if mapping else remedy)

@@ -50,11 +50,8 @@ def read_chapter(folder: Path, prefix: str) -> Chapter:
 
     def block(laid: Layout) -> Block:
         if laid["kind"] == "text":
-            return (
-                Finding(laid["text"], laid["caveat"])
-                if laid["text"] and laid["caveat"]
-                else (Paragraph(laid["text"]) if laid["text"] else Caveat(laid["caveat"]))
-            )
+            text, caveat = laid["text"], laid["caveat"]
+            return Finding(text, caveat) if text and caveat else Paragraph(text) if text else Caveat(caveat)
         name, drawn = re.sub(r"[^\w-]", "_", laid["name"]), laid["kind"] == "figure"
         records = document["records"]["figure_" * drawn + name]
         return Excerpt(prefix + name, laid, records, read(f"figures/{name}.svg") if drawn else b"")

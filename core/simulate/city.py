@@ -40,9 +40,9 @@ class City:
         default_factory=lambda: {"suspicious_object": 3, "suspicious_bulge": 1, "sights_and_sounds": 1}
     )
 
-    def write(self, folder: Path) -> list[Path]:
+    def write(self, folder: str | Path) -> list[Path]:
         """One CSV a year, in NYPD's layout."""
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
         paths = [folder / f"simulated-{year}.csv" for year in self.years]
         for year, path in zip(self.years, paths, strict=True):
             write_simulated(self.year(year), path)

@@ -174,8 +174,9 @@ class Conversations:
             rows[dimension] = felt.round().clip(1, 4).astype(int)
         return rows
 
-    def write(self, folder: Path) -> dict[str, Path]:
+    def write(self, folder: str | Path) -> dict[str, Path]:
         """The paths of `utterances`, `stops` and `ratings`."""
+        (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
         tables = {"utterances": self.utterances, "stops": self.stop_table, "ratings": self.ratings()}
         for name, table in tables.items():
             table.assign(**{SIMULATED_COLUMN: "true"}).to_csv(folder / f"{name}.csv", index=False)

@@ -118,9 +118,9 @@ class Patrol:
         }
         return pd.DataFrame(columns | {"deviant": deviant})
 
-    def write(self, folder: Path) -> dict[str, Path]:
+    def write(self, folder: str | Path) -> dict[str, Path]:
         """The stops, which `MAPPING` reads, and the districts' `population` and `crime`."""
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
         paths = {name: folder / f"simulated-{name}.csv" for name in ("stops", "population", "crime")}
         people = self.people().drop(columns="deviant").assign(**{SIMULATED_COLUMN: True})
         pyarrow.csv.write_csv(pa.Table.from_pandas(people, preserve_index=False), paths["stops"])

@@ -2,15 +2,25 @@
 
 import tomllib
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from core.column_map import ColumnMap
 from core.errors import InputError
 from core.run.manifest import absolute
 from core.text import text_of
+
+
+def _joined(separator: str, given: Any) -> Any:
+    return separator.join(map(str, given)) if isinstance(given, list) else given
+
+
+# Text with separators, which a config or Python may give as a list.
+WithCommas = Annotated[str | None, BeforeValidator(partial(_joined, ","))]
+WithSemicolons = Annotated[str | None, BeforeValidator(partial(_joined, ";"))]
 
 
 class BaseOptions(BaseModel):
@@ -66,7 +76,7 @@ class CommonOptions(BaseOptions):
     @field_validator("formats", mode="before")
     @classmethod
     def _formats_are_known(cls, given: Any) -> str:
-        text = (",".join(map(str, given)) if isinstance(given, list) else str(given)).lower()
+        text = str(_joined(",", given)).lower()
         if not set(split(text)) <= {"pdf", "docx", "xlsx", "html", "none"}:
             raise ValueError("choose from pdf, docx and xlsx, or none")
         return text
@@ -84,13 +94,9 @@ class CommonOptions(BaseOptions):
         """For the manifest, with paths that hold in any folder."""
 
         def whole(value: Any) -> Any:
-            return (
-                list(map(whole, value))
-                if isinstance(value, list)
-                else absolute(value)
-                if isinstance(value, Path)
-                else value
-            )
+            if isinstance(value, list):
+                return list(map(whole, value))
+            return absolute(value) if isinstance(value, Path) else value
 
         return self.model_dump(mode="json") | {name: whole(own) for name, own in self if isinstance(own, Path | list)}
 

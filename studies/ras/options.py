@@ -1,11 +1,11 @@
 """Each command's options."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, model_validator
 
-from studies._shared.options import CommonOptions
+from studies._shared.options import CommonOptions, WithCommas
 
 Precision = Literal["fp32", "bf16"]
 _ROLES = (
@@ -112,23 +112,18 @@ class Evaluate(Asking, Tuning, Saved, Labelled):
     """Compare classifiers of reasonable suspicion on coded narratives, as the paper does."""
 
     command = "evaluate"
-    models: str | None = Field(
+    models: WithCommas = Field(
         None,
         description="Of logistic, logistic_tuned, forest, linear, ngram, llama, untuned, prompted_short, "
         "prompted_detailed, average, weighted, median, stacking and neural, with commas. Default: those that need no "
         "language model.",
     )
     date: str | None = Field(None, description="The column of dates or months. Default: date, if there is one.")
-    pre_stop: str | None = Field(None, description="Columns known before the stop, with commas, for a second input.")
-    post_stop: str | None = Field(None, description="Columns known only after it, for a third.")
+    pre_stop: WithCommas = Field(None, description="Columns known before the stop, with commas, for a second input.")
+    post_stop: WithCommas = Field(None, description="Columns known only after it, for a third.")
     human: str | None = Field(None, description="A column of a human coder's scores, as a comparator.")
     human_scale: float = Field(10, gt=0, description="The highest of those scores. Half of it or more means yes.")
     encoder: str = Field("distilbert/distilbert-base-uncased", description="The neural ensemble's encoder.")
-
-    @field_validator("models", "pre_stop", "post_stop", mode="before")
-    @classmethod
-    def _lists_are_joined(cls, given: Any) -> Any:
-        return ",".join(map(str, given)) if isinstance(given, list) else given
 
 
 class Train(Tuning, Scoring, Labelled):

@@ -1,11 +1,11 @@
 """The study's options."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from studies._shared.options import CommonOptions
+from studies._shared.options import CommonOptions, WithCommas, WithSemicolons
 
 _NEEDED_TOGETHER = ("group", "decision", "outcome", "covariates")
 _OF_NAMED_TABLES = ("categories", "search_bases", "offence", "agency_column", "officer")
@@ -16,7 +16,7 @@ class Options(CommonOptions):
 
     as_published: bool = Field(False, description="Use the paper's risk model, intervals and choice of agencies.")
     largest: int = Field(50, ge=1, description="How many agencies to analyse, by their number of stops.")
-    agency: str | None = Field(None, description="Analyse only these agencies, separated by semicolons.")
+    agency: WithSemicolons = Field(None, description="Analyse only these agencies, separated by semicolons.")
     population: Path | None = Field(None, description="Residents by agency and group, for rates per resident.")
     jurisdiction: str | None = Field(
         None, description="Each agency's row in --population, if named otherwise: 'AGENCY=PLACE;...', or one PLACE."
@@ -29,22 +29,15 @@ class Options(CommonOptions):
     group: str | None = Field(None, description="For any other table: the column of groups.")
     decision: str | None = Field(None, description="Its column of searches, as yes or no.")
     outcome: str | None = Field(None, description="Its column of what searches found, as yes or no.")
-    covariates: str | None = Field(None, description="Its columns known before the decision, separated by commas.")
-    categories: str | None = Field(None, description="Its covariates whose numbers are codes, such as a district.")
-    search_bases: str | None = Field(None, description="Its covariates that are recorded only for the searched.")
+    covariates: WithCommas = Field(None, description="Its columns known before the decision, separated by commas.")
+    categories: WithCommas = Field(None, description="Its covariates whose numbers are codes, such as a district.")
+    search_bases: WithCommas = Field(None, description="Its covariates that are recorded only for the searched.")
     offence: str | None = Field(None, description="Its column of offences.")
     agency_column: str | None = Field(None, description="Its column of agencies, to analyse each apart.")
     officer: str | None = Field(None, description="Its column of officers, by whom intervals are then clustered.")
     simulated_agencies: int = Field(3, ge=1, le=1000, description="How many departments to simulate.")
     simulated_stops: int = Field(45_000, ge=1, le=20_000_000, description="Their stops in all.")
     simulated_disparity: float = Field(0.08, ge=0, le=0.4, description="The disparity planted in every third one.")
-
-    @field_validator("covariates", "categories", "search_bases", "agency", mode="before")
-    @classmethod
-    def _lists_are_joined(cls, given: Any, about: Any) -> Any:
-        return (
-            (";" if about.field_name == "agency" else ",").join(map(str, given)) if isinstance(given, list) else given
-        )
 
     @field_validator("reference")
     @classmethod

@@ -51,8 +51,7 @@ class Gap:
     @property
     def interval(self) -> Interval:
         """The group's score less white people's."""
-        white = self.fit.interval("white")
-        return Interval(-white.value, -white.high, -white.low)
+        return -self.fit.interval("white")
 
     def standardized(self) -> dict[str, Interval]:
         """The paper's table: nothing centred, every term and the outcome in standard deviations, Wald's intervals."""

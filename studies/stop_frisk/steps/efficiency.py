@@ -11,26 +11,7 @@ from core.run.seeds import child_seed
 from core.uncertainty import Interval, rate_interval
 from studies.stop_frisk.steps.scoring import MAIN_RACES
 
-SHARES_OF_STOPS = (
-    0.01,
-    0.015,
-    0.02,
-    0.03,
-    0.04,
-    0.06,
-    0.08,
-    0.1,
-    0.15,
-    0.2,
-    0.25,
-    0.3,
-    0.4,
-    0.5,
-    0.6,
-    0.7,
-    0.85,
-    1.0,
-)
+SHARES_OF_STOPS = (0.01, 0.015, 0.02, 0.03, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.85, 1.0)
 SHARES_OF_HITS = (0.5, 0.75, 0.9)
 TOP_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
 
