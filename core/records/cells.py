@@ -64,7 +64,7 @@ def calendar_date(text: str, *, day_first: bool = False) -> date:
         return _EXCEL_EPOCH + timedelta(days=int(number(text)))
     if digits := re.fullmatch(r"(\d{7,8})(?:[.,]0+)?", text):
         packed = digits[1].zfill(8)
-        return datetime.strptime(packed, "%Y%m%d" if packed[:2] in ("19", "20") else "%m%d%Y").date()
+        return date.fromisoformat(packed if packed[:2] in ("19", "20") else packed[4:] + packed[:4])
     if iso := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", text):
         return date(*map(int, iso.groups()))
     if parts := re.match(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", text):

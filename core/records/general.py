@@ -97,7 +97,7 @@ def stacked_tables(files: Recognised, *, in_general: bool) -> tuple[pd.DataFrame
             columns = layout.in_general(fields) if in_general else layout.read(fields)
         fields.check()
         ledger.extend(own)
-        parts.append(pd.DataFrame(columns, copy=False).assign(source=np.int16(len(parts))))
+        parts.append(pd.DataFrame(columns | {"source": np.int16(len(parts))}, copy=False))
         simulated.append(bool(fields.matches(SIMULATED_COLUMN, YES).any()))
     refuse_part_simulated(files.sources, simulated)
     return stacked(parts), ledger, simulated[0]

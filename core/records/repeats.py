@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from core.arrays import Ints
 from core.errors import InputError
 from core.records.ledger import Ledger
+from core.records.table import taken_apart
 
 
 def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger: Ledger) -> pd.DataFrame:
@@ -34,9 +35,10 @@ def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger
     if repeat.any():
         ledger.record("Repeats of a stop already read", -int(repeat.sum()))
         order = order[~np.isin(order, rivals.index[repeat])]
-    del stops["source"]
     # Column by column, so that the rows are never held twice.
-    return pd.DataFrame({name: stops.pop(name).take(order).reset_index(drop=True) for name in list(stops)}, copy=False)
+    columns = taken_apart(stops)
+    del columns["source"]
+    return pd.DataFrame({name: columns.pop(name).array.take(order) for name in list(columns)}, copy=False)
 
 
 def _refuse_rival_versions(rivals: pd.DataFrame, sources: list[str]) -> None:

@@ -106,14 +106,21 @@ def read_tables(
         ) from error
 
 
+def taken_apart(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    """Its columns, which it then no longer holds. So each can be freed once it has been used."""
+    columns = dict(frame.items())
+    frame.drop(columns=list(columns), inplace=True)
+    return columns
+
+
 def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """One below another. It empties the frames as it goes, so that the rows are never held twice.
 
     Where a column's categories differ, it gets all of them, in order. A column that a frame lacks is missing there.
     """
-    sizes, columns = [len(frame) for frame in frames], {}
-    for name in dict.fromkeys(name for frame in frames for name in frame):
-        given = [frame.pop(name) if name in frame else None for frame in frames]
+    sizes, held, columns = [len(frame) for frame in frames], list(map(taken_apart, frames)), {}
+    for name in dict.fromkeys(name for own in held for name in own):
+        given = [own.pop(name, None) for own in held]
         model = next(part for part in given if part is not None)[:0]
         absent = (model.astype("boolean") if model.dtype == bool else model).reset_index(drop=True)
         parts = [absent.reindex(range(size)) if part is None else part for part, size in zip(given, sizes, strict=True)]
