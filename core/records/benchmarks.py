@@ -50,7 +50,7 @@ def read_benchmark(
     ]
     fields, ledger = single_table(path, wanted, NULLS)
     counted = {name: column for name, names in _COUNTS.items() if fields.has(column := fields.first_of(*names))}
-    table = pd.DataFrame({name: fields.parse(c, cells.people, "a whole number") for name, c in counted.items()})
+    table = pd.DataFrame({name: fields.parse(c, cells.whole, "a whole number") for name, c in counted.items()})
     by_incident = incidents and not counted
     if by_incident:
         table = _incidents(fields)

@@ -11,7 +11,7 @@ _MONTH_NAME_FORMATS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y
 def number(text: str) -> float:
     """A number with a decimal point or comma, and perhaps thousands separators.
 
-    One comma before exactly three digits groups thousands: no field read here has three decimals.
+    One comma before exactly three digits groups thousands. `Fields.numbers` reads a column in which it may not.
     """
     if text.isdecimal():
         return float(text)
@@ -23,9 +23,13 @@ def number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def people(text: str) -> float:
-    # In 12.345 people, the point can only group thousands.
-    count = number(text.replace(".", "") if text[-4:-3] == "." else text)
+def large(text: str) -> float:
+    """A number that never has three decimals, so that the point in 12.345 groups thousands too."""
+    return number(text.replace(".", "") if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else text)
+
+
+def whole(text: str) -> float:
+    count = large(text)
     if count < 0 or not count.is_integer():
         raise ValueError(text)
     return count

@@ -4,9 +4,10 @@ import calendar
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,10 @@ import pyarrow.compute as pc
 from core.arrays import Bools, Floats
 from core.errors import InputError
 from core.records import cells
+from core.records.decimal_marks import doubtful_number, finite_number, may_have_decimal_commas, proven_marks
 from core.records.formats.columns import as_categories
 from core.records.ledger import Ledger
+from core.records.stacking import stacked
 from core.records.table import TextTable, column_key, read_tables
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "*", "**", "***"})
@@ -39,6 +42,7 @@ class Fields:
         self._table, self._ledger = table, ledger
         self._missing = MISSING.union(missing)
         self._faults: list[str] = []
+        self._whose = ""
         self.rows, self.source = len(table.columns), table.source
 
     def has(self, name: str) -> bool:
@@ -88,19 +92,22 @@ class Fields:
         return values
 
     def number_parser(self, name: str) -> Callable[[str], float]:
-        """For numbers with any count of decimals. One such as 0,5 shows that commas are decimal, even in 1,234."""
-        decimal_comma = any(re.fullmatch(r"-?([\d .]+,(\d{1,2}|\d{4,})|0,\d+)", text) for text in self._column(name)[0])
-
-        def number(text: str) -> float:
-            value = cells.number(text.replace(".", "").replace(",", ".") if decimal_comma else text)
-            if not math.isfinite(value):
-                raise ValueError(text)
-            return value
-
-        return number
+        """For one file's numbers with any count of decimals. One such as 0,5 shows that commas are decimal, even in
+        1,234. A column with no such number follows the others.
+        """
+        labels, separator = self._column(name)[0], self._table.parts[0].separator
+        marks = proven_marks(labels)
+        if not marks and may_have_decimal_commas(separator):
+            others = self._table.columns.select_dtypes("category").items()
+            marks = proven_marks(label for _, column in others for label in column.cat.categories)
+        if len(marks) != 1 and (example := doubtful_number(labels, ";" if marks else separator)):
+            self._fault(name, f"the mark in {example!r} could part decimals or thousands. Save the file as xlsx.")
+        return partial(finite_number, decimal_comma=marks == {","})
 
     def numbers(self, name: str) -> Floats:
-        return self.parse(name, self.number_parser(name), "a number")
+        return np.concatenate(
+            [part.parse(name, part.number_parser(name), "a number") for part in self._parts or [self]]
+        )
 
     def text(self, name: str) -> np.ndarray:
         """As written. "None" may be what someone said, so only an empty cell is empty."""
@@ -116,8 +123,12 @@ class Fields:
 
     def labels(self, name: str, spelling: Callable[[str], str] = str) -> pd.Categorical:
         """Free text, in order. Values that differ only in letter case, spacing or a final stop are one."""
+        if self._parts:
+            return stacked([pd.DataFrame({name: part.labels(name, spelling)}) for part in self._parts])[name].array
         texts = self._texts(name)
-        spelled = pd.Series([spelling(tidy_label(text)) for text in texts.categories], dtype=object)
+        grouped = set(filter(re.compile(r"[1-9]\d{0,2}(\.\d{3})+").fullmatch, texts.categories))
+        kept = grouped if _shows_grouping(grouped) else ()
+        spelled = pd.Series([spelling(t if t in kept else tidy_label(t)) for t in texts.categories], dtype=object)
         folded = spelled.str.lower().str.removesuffix(".")
         merged = pd.Categorical(spelled.groupby(folded).transform("min").mask(folded.isin(self._missing)))
         return pd.Categorical.from_codes(merged.codes[texts.codes], merged.categories.astype(object))
@@ -125,7 +136,11 @@ class Fields:
     def identifiers(self, name: str) -> pd.api.extensions.ExtensionArray:
         """Text that differs in nearly every row, kept compactly and in upper case."""
         texts = pa.array(self._table.columns[column_key(name)].array if self.has(name) else self._texts(name))
-        spelled = pc.replace_substring_regex(pc.utf8_upper(texts.cast(pa.large_string())), r"^(\d+)\.0+$", r"\1")
+        spelled = pc.utf8_upper(texts.cast(pa.large_string()))
+        grouped = pc.match_substring_regex(spelled, r"^[1-9]\d{0,2}([.,]\d{3})+$")
+        if _shows_grouping(spelled.filter(grouped).to_pylist()):
+            spelled = pc.if_else(grouped, pc.replace_substring_regex(spelled, "[.,]", ""), spelled)
+        spelled = pc.replace_substring_regex(spelled, r"^(\d+)\.0+$", r"\1")
         absent = pc.is_in(spelled, pa.array([text.upper() for text in self._missing]))
         return pd.arrays.ArrowStringArray(pc.if_else(absent, None, spelled))
 
@@ -144,6 +159,8 @@ class Fields:
 
     def dates(self, name: str, month_names: str = "") -> np.ndarray:
         """Dates. The whole column, and a column of month names if any, settle whether days come first."""
+        if self._parts:
+            return np.concatenate([part.dates(name, month_names) for part in self._parts])
         labels, codes = self._column(name)
         parsers = [partial(_days_since_epoch, day_first=first) for first in (False, True)]
         readings = [_as_dates(_parse_each(labels, parser, self._missing)[0])[codes] for parser in parsers]
@@ -155,8 +172,23 @@ class Fields:
                 support = [np.sum(r.astype("datetime64[M]").astype(int) % 12 == stated) for r in readings]
             if support[0] == support[1]:
                 example = labels[codes[np.argmax(readings[0] != readings[1])]]
-                self._faults.append(f"{name}: {example!r} could be day or month first. Write YYYY-MM-DD.")
+                self._fault(name, f"{example!r} could be day or month first. Write YYYY-MM-DD.")
         return _as_dates(self.parse(name, parsers[int(support[1] > support[0])], "a date"))
+
+    @cached_property
+    def _parts(self) -> list["Fields"]:
+        """One for each file, if the table has several. Their faults are this one's."""
+        parts, start = [], 0
+        for part in self._table.parts if len(self._table.parts) > 1 else ():
+            rows = self._table.columns.iloc[start : (start := start + part.rows)]
+            used = {key: as_categories(column.array).remove_unused_categories() for key, column in rows.items()}
+            table = replace(self._table, source=part.source, columns=pd.DataFrame(used), parts=[part])
+            parts.append(own := Fields(table, self._ledger, self._missing))
+            own._faults, own._whose = self._faults, f" in {part.source}"
+        return parts
+
+    def _fault(self, name: str, fault: str) -> None:
+        self._faults.append(f"{name}{self._whose}: {fault}")
 
     def _texts(self, name: str) -> pd.Categorical:
         if not self.has(name):
@@ -172,7 +204,7 @@ class Fields:
         if count > max(2, tolerated * self.rows):
             examples = self._table.columns[column_key(name)][doubted].value_counts().loc[lambda n: n > 0]
             shown = ", ".join(repr(text[:30]) for text in examples.index[:5])
-            self._faults.append(f"{name}: {count:,} of {self.rows:,} values are {what}, such as {shown}.")
+            self._fault(name, f"{count:,} of {self.rows:,} values are {what}, such as {shown}.")
         self.note(name, f"{what}; read as missing", doubted)
 
 
@@ -193,6 +225,11 @@ def tidy_label(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     text = re.sub("[, ]", "", text) if re.fullmatch(r"[1-9]\d{0,2}([, ]\d{3})+", text) else text
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+
+
+def _shows_grouping(codes: Iterable[str]) -> bool:
+    """Beside 2.001, the code 2.000 is not a 2 with decimals."""
+    return not all(code.endswith(".000") for code in codes)
 
 
 def _parse_each(

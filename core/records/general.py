@@ -17,8 +17,9 @@ from core.records.ledger import Ledger
 from core.records.mapped import mapped_columns, through
 from core.records.repeats import each_stop_once
 from core.records.ripa import SUSPICION_FACTORS, distinct_agencies
+from core.records.stacking import stacked
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, refuse_part_simulated
-from core.records.table import column_key, stacked
+from core.records.table import column_key
 from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 

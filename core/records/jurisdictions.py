@@ -28,7 +28,7 @@ def read_jurisdictions(path: Path, groups: Collection[str], reference: str) -> t
         group: fields.first_of(group, CENSUS_GROUPS.get(group, group)) for group in dict.fromkeys([reference, *groups])
     }
     fields.require([place, columns[reference]], "a table of residents by agency")
-    counts = {group: fields.parse(c, cells.people, "a whole number") for group, c in columns.items() if fields.has(c)}
+    counts = {group: fields.parse(c, cells.whole, "a whole number") for group, c in columns.items() if fields.has(c)}
     residents = pd.DataFrame(counts, fields.labels(place, str.lower).astype(object))
     fields.check()
     residents = ledger.exclude(residents, residents.index.isna(), "No name")

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -81,20 +83,21 @@ def covariate_name(column: str) -> str:
 
 def durations(fields: Fields, name: str) -> dict[str, Floats]:
     """The least and the most minutes that each stop may have lasted."""
+    number = fields.number_parser(name)
     return {
-        "shortest": fields.parse(name, lambda text: _minutes(text)[0], "minutes or a range of them"),
-        "longest": fields.parse(name, _most_minutes, "minutes"),
+        "shortest": fields.parse(name, lambda text: _minutes(number, text)[0], "minutes or a range of them"),
+        "longest": fields.parse(name, partial(_most_minutes, number), "minutes"),
     }
 
 
-def _most_minutes(text: str) -> float:
+def _most_minutes(number: Callable[[str], float], text: str) -> float:
     try:
-        return _minutes(text)[1]
+        return _minutes(number, text)[1]
     except ValueError:
         return math.nan  # already counted, with the least
 
 
-def _minutes(text: str) -> tuple[float, float]:
+def _minutes(number: Callable[[str], float], text: str) -> tuple[float, float]:
     if (ends := _RANGE.fullmatch(text)) and cells.number(ends[1]) <= cells.number(ends[2]):
         return cells.number(ends[1]), cells.number(ends[2])
     if end := _UNDER.fullmatch(text):
@@ -102,7 +105,8 @@ def _minutes(text: str) -> tuple[float, float]:
     if end := _OVER.fullmatch(text):
         return cells.number(end[1] or end[2]), math.inf
     # 1:30 could be hours or minutes, so a clock's form needs all three parts.
-    minutes = cells.seconds(text) / 60 if text.count(":") == 2 else cells.number(re.sub(f"{_MINUTES}$", "", text))
+    plain = number if text[-1:].isdigit() else cells.number  # the column's marks were judged on bare numbers
+    minutes = cells.seconds(text) / 60 if text.count(":") == 2 else plain(re.sub(f"{_MINUTES}$", "", text))
     if not 0 <= minutes < math.inf:
         raise ValueError(text)
     return minutes, minutes

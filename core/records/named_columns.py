@@ -1,5 +1,6 @@
 """Any table of decisions, read by the names that the user gives its columns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.records.fields import MAX_UNREADABLE, NO, YES, Fields
+from core.records.decimal_marks import finite_number
+from core.records.fields import MAX_UNREADABLE, NO, YES, Fields, tidy_label
 from core.records.ledger import Ledger
+from core.records.stacking import stacked
 from core.records.stops import SIMULATED_COLUMN, SearchRecords
-from core.records.table import TextTable, column_key, read_tables, stacked
+from core.records.table import TextTable, column_key, read_tables
 
 MAX_GROUPS, MAX_LEVELS = 12, 10_000
 _STRAY_SHARE = 0.02
@@ -110,19 +113,27 @@ def one_table(tables: list[TextTable], wanted: list[str], optional: Sequence[str
     """Rows have no identity here, so only a whole table can be a repeat."""
     ledger = Ledger()
     present = [SIMULATED_COLUMN, *(name for name in optional if any(column_key(name) in t.columns for t in tables))]
-    distinct: dict[int, pd.DataFrame] = {}
+    distinct: dict[int, TextTable] = {}
     for table in tables:
         if absent := [name for name in wanted if column_key(name) not in table.columns]:
             raise InputError(f"{table.source}: it has no column {', '.join(absent)}. Check the names that you gave.")
         ledger.extend(table.open_ledger())
         columns = table.columns.reindex(columns=sorted(map(column_key, {*wanted, *present})), fill_value="")
         columns = columns.loc[:, ~columns.columns.duplicated()].astype("category")
-        content = int(pd.util.hash_pandas_object(columns, index=False).to_numpy().sum())
+        content = _content(columns) if len(tables) > 1 else 0
         if content in distinct:
             ledger.record(f"Repeats in {table.source} of a table already read", -len(columns))
-        distinct.setdefault(content, columns)
+        distinct.setdefault(content, replace(table, columns=columns))
     source = ", ".join(table.source for table in tables)
-    return replace(tables[0], source=source, columns=stacked(list(distinct.values()))), ledger
+    parts = [part for table in distinct.values() for part in table.parts]
+    columns = stacked([table.columns for table in distinct.values()], as_written=True)
+    return replace(tables[0], source=source, columns=columns, parts=parts), ledger
+
+
+def _content(columns: pd.DataFrame) -> int:
+    """The same for a copy in another order, or with other letter case, spacing or marks in its numbers."""
+    bare = columns.apply(lambda column: column.map(lambda text: re.sub(r"[\s.,]", "", tidy_label(text).lower())))
+    return int(pd.util.hash_pandas_object(bare, index=False).to_numpy().sum())
 
 
 def read_covariate(fields: Fields, name: str, is_code: bool) -> Any:
@@ -131,9 +142,8 @@ def read_covariate(fields: Fields, name: str, is_code: bool) -> Any:
     texts = labels.categories
     if not is_code and texts.isin(YES | NO).all():
         return fields.flag(name, YES, NO)
-    number = fields.number_parser(name)
-    if not is_code and fields.share_refused(name, number) <= MAX_UNREADABLE:
-        return fields.parse(name, number, "a number")
+    if not is_code and fields.share_refused(name, finite_number) <= MAX_UNREADABLE:
+        return fields.numbers(name)
     if len(texts) > MAX_LEVELS:
         raise InputError(
             f"{fields.source}: {name} has {len(texts):,} different values, and a category may have {MAX_LEVELS:,}. "

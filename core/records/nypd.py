@@ -13,8 +13,9 @@ from core.records.fields import YES, Fields
 from core.records.ledger import Ledger
 from core.records.nypd_common import NULLS
 from core.records.repeats import each_stop_once
+from core.records.stacking import stacked
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, StopRecords, refuse_part_simulated
-from core.records.table import TextTable, read_tables, stacked
+from core.records.table import TextTable, read_tables
 from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 

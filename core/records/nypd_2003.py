@@ -81,7 +81,7 @@ def read(fields: Fields) -> dict[str, Any]:
     height = 12 * fields.number("ht_feet", 3, 7) + fields.number("ht_inch", 0, 11)
     return {
         "year": nypd_common.year(fields, "year"),
-        "serial": fields.parse("ser_num", cells.number, "a number"),
+        "serial": fields.parse("ser_num", cells.large, "a number"),
         "date": fields.dates("datestop"),
         "minute": nypd_common.minute(fields, "timestop"),
         "precinct": nypd_common.precinct(fields, "pct"),
@@ -107,7 +107,7 @@ def details(fields: Fields) -> dict[str, Any]:
     return {
         "force": any_of(boxes[column] for column in _FORCE),
         "discretionary": any_of(boxes[column] for column in _CHOSEN_SEARCH),
-        "shortest": fields.number("perstop", 0, 1440),
+        "shortest": fields.number("perstop", 0, 1440, cells.large),
         **{f"respelled_{name}": respelled for name in ("force", "discretionary", "weapon_found")},
     }
 

@@ -89,7 +89,7 @@ def read(fields: Fields) -> dict[str, Any]:
     weapons = [_flag(fields, column) for column in _WEAPONS]
     stops = {
         "year": nypd_common.year(fields, "YEAR2"),
-        "serial": fields.parse(serial, cells.number, "a number"),
+        "serial": fields.parse(serial, cells.large, "a number"),
         "date": fields.dates(date, "MONTH2"),
         "minute": nypd_common.minute(fields, time),
         "precinct": _precinct(fields),
@@ -119,7 +119,7 @@ def details(fields: Fields) -> dict[str, Any]:
     return {
         "force": any_of(_flag(fields, column) for column in _FORCE),
         "discretionary": any_of(_flag(fields, column) for column in _CHOSEN_SEARCH),
-        "shortest": fields.number("STOP_DURATION_MINUTES", 0, 1440),
+        "shortest": fields.number("STOP_DURATION_MINUTES", 0, 1440, cells.large),
     }
 
 

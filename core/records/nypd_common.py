@@ -32,7 +32,7 @@ def any_of(flags: Iterable[pd.arrays.BooleanArray]) -> pd.arrays.BooleanArray:
 
 
 def year(fields: Fields, name: str) -> Floats:
-    return fields.number(name, 2003, 2100)
+    return fields.number(name, 2003, 2100, cells.large)
 
 
 def minute(fields: Fields, name: str) -> Floats:
@@ -47,13 +47,13 @@ def measurements(fields: Fields, *, age: str, weight: str, observed: str) -> dic
     return {
         "age": fields.number(age, 6, 98),  # 1, 99 and 999 stand for unknown
         "weight": fields.number(weight, 50, 700),
-        "observed_minutes": fields.number(observed, 0, 1440),
+        "observed_minutes": fields.number(observed, 0, 1440, cells.large),
     }
 
 
 def coordinates(fields: Fields, x_name: str, y_name: str) -> dict[str, Floats]:
     west, south, east, north = NYC_EXTENT_FEET
-    x, y = fields.number(x_name, west, east), fields.number(y_name, south, north)
+    x, y = fields.number(x_name, west, east, cells.large), fields.number(y_name, south, north, cells.large)
     incomplete = np.isnan(x + y)
     x[incomplete] = y[incomplete] = np.nan
     return {"x_km": feet_to_km(x), "y_km": feet_to_km(y)}

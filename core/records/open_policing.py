@@ -39,6 +39,6 @@ def column_map(keys: Collection[str]) -> ColumnMap | None:
     columns = {role: names[0] for role, names in found.items() if names}
     if "race" not in columns or len(columns) < 2:
         return None
-    values = {role: {"NA": MISSING} for role in ("weapon_found", "discretionary")}
+    values = {role: {"NA": MISSING, "": MISSING} for role in ("weapon_found", "discretionary")}
     values["discretionary"] |= _BASES
     return ColumnMap(columns=columns, values={role: table for role, table in values.items() if role in columns})

@@ -34,7 +34,7 @@ def read_residents(path: Path) -> tuple[pd.DataFrame, Ledger]:
     columns = {name: fields.first_of(census, name) for name, census in CENSUS_RESIDENTS.items()}
     fields.require(["precinct", *columns.values()], "a table of residents by precinct")
     residents = pd.DataFrame(
-        {name: fields.parse(column, cells.people, "a whole number") for name, column in columns.items()}
+        {name: fields.parse(column, cells.whole, "a whole number") for name, column in columns.items()}
     )
     residents["precinct"] = nypd_common.precinct(fields, "precinct")
     fields.check()

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from core.arrays import Ints
 from core.errors import InputError
 from core.records.ledger import Ledger
-from core.records.table import taken_apart
+from core.records.stacking import taken_apart
 
 
 def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger: Ledger) -> pd.DataFrame:
@@ -17,12 +17,16 @@ def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger
     A serial number identifies a stop within its `series`. Two people stopped together can match in every
     other field, so rows without one are repeats only across files. Column `source` indexes `sources`.
     """
-    serial = pc.rank(pa.array(stops["serial"]), tiebreaker="dense").to_numpy().astype(np.int64)
+    serial = pa.array(stops["serial"])
+    serial = serial if pa.types.is_floating(serial.type) else pc.utf8_ltrim(serial, "0")  # which a resaved copy loses
+    serial = pc.rank(serial, tiebreaker="dense").to_numpy().astype(np.int64)
     key = series * (len(stops) + 1) + np.where(stops["serial"].isna(), 0, serial)
     shared_key = pd.Series(key).duplicated(keep=False).to_numpy()
     rivals = stops[shared_key]
     content = np.zeros(len(stops), np.uint64)
-    content[shared_key] = pd.util.hash_pandas_object(rivals.drop(columns="source"), index=False)
+    content[shared_key] = pd.util.hash_pandas_object(
+        rivals.drop(columns="source").assign(serial=serial[shared_key]), index=False
+    )
     rivals = rivals[["source", "year", "serial"]].assign(key=key[shared_key], content=content[shared_key])
     numbered = rivals["serial"].notna()
     rivals["copy"] = rivals.groupby(["source", "content"]).cumcount().where(~numbered, 0)

@@ -95,7 +95,7 @@ def read(fields: Fields, *, complete: bool = True) -> dict[str, Any]:
 
     reason = _numbered(fields, "REASON_FOR_STOP", ripa.REASONS)
     suspicion = np.asarray(reason == ripa.REASONS[1])
-    traffic_code, suspicion_code = (fields.parse(column, cells.number, "an offence code") for column in _OFFENCES)
+    traffic_code, suspicion_code = (fields.parse(column, cells.whole, "an offence code") for column in _OFFENCES)
     offence = np.where(suspicion, suspicion_code, traffic_code)
     pedestrian = np.isin(offence, _PEDESTRIAN)
     item, nothing = ticked(*_ITEMS), fields.flag(_NOTHING, YES, NO)

@@ -47,6 +47,15 @@ Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
+class Part:
+    """The rows that came from one file or sheet. Each has its own way to write numbers and dates."""
+
+    source: str
+    rows: int
+    separator: str
+
+
+@dataclass(frozen=True)
 class TextTable:
     """The wanted columns of one CSV or sheet, keyed by `column_key`, with surrounding spaces removed.
 
@@ -58,6 +67,7 @@ class TextTable:
     names: Mapping[str, str]
     rows_read: int
     not_records: Mapping[str, int]
+    parts: Sequence[Part]
 
     def open_ledger(self) -> Ledger:
         ledger = Ledger()
@@ -106,31 +116,6 @@ def read_tables(
         ) from error
 
 
-def taken_apart(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    """Its columns, which it then no longer holds. So each can be freed once it has been used."""
-    columns = dict(frame.items())
-    frame.drop(columns=list(columns), inplace=True)
-    return columns
-
-
-def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """One below another. It empties the frames as it goes, so that the rows are never held twice.
-
-    Where a column's categories differ, it gets all of them, in order. A column that a frame lacks is missing there.
-    """
-    sizes, held, columns = [len(frame) for frame in frames], list(map(taken_apart, frames)), {}
-    for name in dict.fromkeys(name for own in held for name in own):
-        given = [own.pop(name, None) for own in held]
-        model = next(part for part in given if part is not None)[:0]
-        absent = (model.astype("boolean") if model.dtype == bool else model).reset_index(drop=True)
-        parts = [absent.reindex(range(size)) if part is None else part for part, size in zip(given, sizes, strict=True)]
-        if model.dtype == "category" and any(part.dtype != model.dtype for part in parts):
-            kind = pd.CategoricalDtype(sorted({level for part in parts for level in part.cat.categories}))
-            parts = [part.astype(kind) for part in parts]
-        columns[name] = pd.concat(parts, ignore_index=True)
-    return pd.DataFrame(columns, copy=False)
-
-
 def _holds_table(name: str) -> bool:
     resource_fork = Path(name).name.startswith("._")
     return name.lower().endswith((".csv", ".tsv", ".gz", *_READERS)) and not resource_fork
@@ -166,4 +151,4 @@ def _tidy(read: Columns) -> TextTable:
         "A row of units": units,
         "A row of totals": totals,
     }
-    return TextTable(read.source, frame, names, rows_read, others)
+    return TextTable(read.source, frame, names, rows_read, others, [Part(read.source, len(frame), read.separator)])

@@ -1,5 +1,6 @@
 """The options that every study takes. Each is declared once, for the command line, the config and Python."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import partial
@@ -12,6 +13,8 @@ from core.column_map import ColumnMap
 from core.errors import InputError
 from core.run.manifest import absolute
 from core.text import text_of
+
+_BACKSLASHES = r"Put a path with backslashes in single quotes, as in 'C:\data\new.csv'."
 
 
 def _joined(separator: str, given: Any) -> Any:
@@ -48,11 +51,13 @@ class BaseOptions(BaseModel):
         try:
             stored = tomllib.loads(text_of(config))
         except (OSError, ValueError) as error:
-            raise InputError(f"{config}: it cannot be read ({error}). Give a TOML file.") from error
+            raise InputError(f"{config}: it cannot be read ({error}). Give a TOML file. {_BACKSLASHES}") from error
         stored = {name.replace("-", "_"): value for name, value in stored.items()}
         # A config's paths start from its own folder, so that it means the same wherever it is run from.
         for name, value in stored.items():
             kind = cls.model_fields[name].annotation if name in cls.model_fields else None
+            if kind in (Path | None, list[Path]) and re.search(r"[\b\t\n\f\r]", str(_joined(" ", value))):
+                raise InputError(f"{config}, {name}: a backslash has become a control character. {_BACKSLASHES}")
             if kind == Path | None and isinstance(value, str):
                 stored[name] = config.parent / Path(value).expanduser()
             elif kind == list[Path] and isinstance(value, list):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -31,6 +32,7 @@ class Columns:
     texts: dict[str, Texts]
     names: dict[str, str]
     skipped: int = 0
+    separator: str = ""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,9 @@ def as_categories(texts: Texts) -> pd.Categorical:
 def cells_column(cells: np.ndarray | pd.Series) -> Texts:
     """Typed cells, written as a CSV would have them."""
     codes, values = pd.factorize(cells)
+    if values.dtype == object and any(isinstance(value, datetime) for value in values):
+        # A workbook gives midnight as a bare date.
+        values = [datetime.combine(value, time()) if type(value) is date else value for value in values]
     return text_column(codes, pa.array([*cell_texts(values), ""], pa.large_string()))
 
 

@@ -67,7 +67,7 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
         cells, table = table[name].combine_chunks(), table.drop_columns(name)
         texts[key] = text_column(cells.indices.to_numpy(), _labels(cells.dictionary))
         pa.default_memory_pool().release_unused()
-    return [Columns(source, texts, {key: header[at] for key, at in positions.items()}, ragged.empty)]
+    return [Columns(source, texts, {key: header[at] for key, at in positions.items()}, ragged.empty, separator)]
 
 
 def _labels(raw: pa.Array) -> pa.Array:

@@ -13,7 +13,15 @@ import pandas as pd
 import pyarrow.parquet
 
 from core.errors import InputError
-from core.records.formats.columns import MAX_BYTES_IN_MEMORY, Columns, Wanted, cells_column, check_rows, check_size
+from core.records.formats.columns import (
+    MAX_BYTES_IN_MEMORY,
+    Columns,
+    Wanted,
+    cells_column,
+    check_rows,
+    check_size,
+    column_key,
+)
 
 
 def read_parquet(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
@@ -28,6 +36,7 @@ def read_stata(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
     """A code with a label is read as its label."""
     with _another_programs(source, "Stata"), pd.read_stata(stream, iterator=True, convert_categoricals=False) as file:
         frame, labels = file.read(), file.value_labels()
+        frame.columns = [_uncut(name, wanted) for name in frame]
         named = dict(zip(frame, file._lbllist, strict=True))  # pandas has no public way to pair the two
 
     def column(name: str) -> pd.Series:
@@ -74,6 +83,12 @@ def read_r(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
         _columns(f"{source}, {name}" if len(fitting) > 1 else source, list(own), own.__getitem__, wanted)
         for name, own in fitting.items()
     ]
+
+
+def _uncut(name: str, wanted: Wanted) -> str:
+    """Stata cuts a name to 32 characters."""
+    longer = [key for key in wanted.keys or () if len(name) == 32 and key.startswith(column_key(name))]
+    return longer[0] if len(longer) == 1 else name
 
 
 def _unpacked(source: str, stream: IO[bytes]) -> bytes:

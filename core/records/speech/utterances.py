@@ -15,8 +15,9 @@ from core.records.speech.columns import OF_STOPS, OF_UTTERANCES, Columns, stop_k
 from core.records.speech.encounters import is_simulated, one_row_a_stop, stop_columns
 from core.records.speech.speakers import Speakers, with_roles
 from core.records.speech.transcripts import READERS, read_transcript
+from core.records.stacking import stacked
 from core.records.stops import refuse_part_simulated
-from core.records.table import read_tables, stacked
+from core.records.table import read_tables
 
 _DAY = 86_400
 _TURN_COLUMNS = ["stop", "speaker", "audience", "text", "start", "transcription", "source"]
@@ -117,6 +118,7 @@ def _table_turns(fields: Fields, columns: Columns, ledger: Ledger) -> pd.DataFra
             **{score: fields.numbers(name) for score, name in scored.items() if "respect" in scored},
         }
     )
+    _refuse_minutes_as_hours(fields, names.get("start", ""), turns)
     # Times of day that span over half a day have passed midnight.
     latest = turns.groupby("stop")["start"].transform("max")
     turns["start"] += _DAY * (latest - turns["start"] > _DAY / 2)
@@ -130,6 +132,18 @@ def _table_turns(fields: Fields, columns: Columns, ledger: Ledger) -> pd.DataFra
     # One turn with no place would make the whole stop's order a guess, so such a stop keeps the file's.
     unplaced = turns["stop"].isin(turns.loc[turns["order"].isna(), "stop"])
     return turns.assign(order=turns["order"].mask(unplaced)).sort_values("order", kind="stable").drop(columns="order")
+
+
+def _refuse_minutes_as_hours(fields: Fields, name: str, turns: pd.DataFrame) -> None:
+    """A spreadsheet takes 1:30 for half past one. Then no time has seconds, and turns lie minutes apart."""
+    written = pd.Series(fields.text(name))[turns["start"].notna()].drop_duplicates()
+    if len(written) and written.str.fullmatch(r"\d+:\d\d:00").all():
+        gaps = turns.sort_values("start").groupby("stop")["start"].diff().dropna()
+        if len(gaps) and gaps.median() > 60:
+            raise InputError(
+                f"{fields.source}: by {name}, turns lie minutes apart, so a spreadsheet may have taken M:SS for hours "
+                "and minutes. Write the times as seconds, or leave that column out."
+            )
 
 
 def _each_stop_once(turns: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
