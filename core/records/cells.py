@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 _EXCEL_EPOCH = date(1899, 12, 30)
 _CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d(?::?\d\d)?)?$")
+_GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _MONTH_NAME_FORMATS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 
@@ -25,7 +26,12 @@ def number(text: str) -> float:
 
 def large(text: str) -> float:
     """A number that never has three decimals, so that the point in 12.345 groups thousands too."""
-    return number(text.replace(".", "") if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else text)
+    return number(without_points(text))
+
+
+def without_points(text: str) -> str:
+    """1.234 as 1234. Any other text stays as it is."""
+    return text.replace(".", "") if _GROUPED_BY_POINTS.fullmatch(text) else text
 
 
 def whole(text: str) -> float:

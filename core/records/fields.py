@@ -126,7 +126,7 @@ class Fields:
         if self._parts:
             return stacked([pd.DataFrame({name: part.labels(name, spelling)}) for part in self._parts])[name].array
         texts = self._texts(name)
-        grouped = set(filter(re.compile(r"[1-9]\d{0,2}(\.\d{3})+").fullmatch, texts.categories))
+        grouped = {text for text in texts.categories if cells.without_points(text) != text}
         kept = grouped if _shows_grouping(grouped) else ()
         spelled = pd.Series([spelling(t if t in kept else tidy_label(t)) for t in texts.categories], dtype=object)
         folded = spelled.str.lower().str.removesuffix(".")
@@ -137,9 +137,9 @@ class Fields:
         """Text that differs in nearly every row, kept compactly and in upper case."""
         texts = pa.array(self._table.columns[column_key(name)].array if self.has(name) else self._texts(name))
         spelled = pc.utf8_upper(texts.cast(pa.large_string()))
-        grouped = pc.match_substring_regex(spelled, r"^[1-9]\d{0,2}([.,]\d{3})+$")
+        grouped = pc.match_substring_regex(spelled, r"^[1-9]\d{0,2}([.,\pZ]\d{3})+$")
         if _shows_grouping(spelled.filter(grouped).to_pylist()):
-            spelled = pc.if_else(grouped, pc.replace_substring_regex(spelled, "[.,]", ""), spelled)
+            spelled = pc.if_else(grouped, pc.replace_substring_regex(spelled, r"\D", ""), spelled)
         spelled = pc.replace_substring_regex(spelled, r"^(\d+)\.0+$", r"\1")
         absent = pc.is_in(spelled, pa.array([text.upper() for text in self._missing]))
         return pd.arrays.ArrowStringArray(pc.if_else(absent, None, spelled))

@@ -46,7 +46,7 @@ def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]
         elif role in MEANINGS:
             read[role] = fields.category(name, {word: word for word in MEANINGS[role]}, MEANINGS[role])
         elif role in ("officer", "agency", "district", "reason"):
-            read[role] = labels = fields.labels(name)
+            read[role] = labels = fields.labels(name, cells.without_points if role == "officer" else str)
             if role != "reason":
                 read[role] = labels.remove_categories([text for text in labels.categories if text.lower() in _NO_PLACE])
         elif role in ("latitude", "longitude"):

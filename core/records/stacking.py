@@ -1,10 +1,11 @@
 """Several files' rows, one below another."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
+
+from core.records.cells import without_points
 
 
 def stacked(frames: Sequence[pd.DataFrame], *, as_written: bool = False) -> pd.DataFrame:
@@ -50,5 +51,5 @@ def _spelled_alike(parts: list[pd.Series]) -> list[pd.Series]:
 
 def _key(label: str) -> str:
     """Without what resaving changes: letter case, a final stop, leading zeros and thousands points."""
-    label = label.lower().removesuffix(".")
-    return label.replace(".", "").lstrip("0") if re.fullmatch(r"\d+|[1-9]\d{0,2}(\.\d{3})+", label) else label
+    label = without_points(label.lower().removesuffix("."))
+    return label.lstrip("0") if label.isdecimal() else label
