@@ -13,7 +13,7 @@ from measuring import measure
 
 from core.simulate import City, Conversations, Patrol
 from core.simulate.departments import write_departments
-from core.simulate.narratives import write_narratives
+from core.simulate.narratives import simulate_narratives
 from core.simulate.patrol import MAPPING
 
 
@@ -40,9 +40,10 @@ def respect(folder, stops):
 
 
 def ras(folder, narratives):
-    """A Llama is tuned for one epoch, and then scores the part that calibrates it."""
-    path = write_narratives(folder / "narratives.csv", narratives, seed=1)
-    return ["train", path, "--text", "narrative", "--label", "label", "--epochs", "1"]
+    """A Llama is tuned for one epoch, on half, and scores the rest. The usual 15% of 200 is too few to calibrate it."""
+    rows = simulate_narratives(narratives, seed=1).assign(part=["train", "validation"] * (narratives // 2))
+    rows.to_csv(path := folder / "narratives.csv", index=False)
+    return ["train", path, "--text", "narrative", "--label", "label", "--split", "part", "--epochs", "1"]
 
 
 SIZES = {monitor: 2_000_000, stop_frisk: 2_900_000, risk_adjusted: 1_500_000, respect: 1700, ras: 200}
