@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeRegressor
 from core.arrays import Bools, Floats, Ints, Singles
 from core.risk.encoding import Encoding, shrunken_rates
 from core.risk.evaluation import auc
-from core.risk.leaves import TREES_A_SET, leaves_reached, mean_rates, misses_and_hits
+from core.risk.leaves import TREES_A_SET, Leaves, leaves_reached, mean_rates, misses_and_hits
 from core.risk.models import PRIOR_VARIANCE
 from core.risk.signed_logit import fit_ridge, own_log_odds, with_intercept
 
@@ -48,6 +48,10 @@ class _Half:
             codes[:, column] = rates[codes[:, column].astype(np.intp)]
         return codes
 
+    def leaves(self, codes: Singles, rows: Bools) -> Leaves:
+        blocks = np.array_split(np.flatnonzero(rows), len(rows) // _ROWS_A_BLOCK + 1)
+        return np.concatenate([leaves_reached(self.trees, self.matrix(codes.take(block, 0))) for block in blocks])
+
 
 class CrossFittedForest:
     """A random forest in which each tree grows on a random half of the units and scores only the other half.
@@ -75,12 +79,8 @@ class CrossFittedForest:
             first_leaf = 0
             for held_out in (side, ~side):
                 self._halves.append(half := self._grow(held_out[known], random))
-                for leaves, x, rows in (
-                    (self._scored_in, codes, held_out),
-                    (self._grown_in, self._codes, ~half.held_out),
-                ):
-                    for block in np.array_split(np.flatnonzero(rows), len(rows) // _ROWS_A_BLOCK + 1):
-                        leaves[halving, block] = first_leaf + leaves_reached(half.trees, half.matrix(x.take(block, 0)))
+                self._scored_in[halving, held_out] = first_leaf + half.leaves(codes, held_out)
+                self._grown_in[halving, ~half.held_out] = first_leaf + half.leaves(self._codes, ~half.held_out)
                 first_leaf = max(int(tree.get_n_leaves()) for tree in half.trees)
         self._leaf_rates = self._rates(np.ones((len(self._hits), 1), np.float32), np.float32(0))
         self.score = mean_rates(self._scored_in, self._leaf_rates)[0].astype(float).clip(0, 1)
