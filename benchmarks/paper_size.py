@@ -52,7 +52,7 @@ def plain_recipe(paths, queries, passes, scratch):
 
 def vowpal_lines(train):
     dates = pd.to_datetime(train.datestop.astype(str).str.zfill(8), format="%m%d%Y")
-    train = train.assign(month=dates.dt.month, day=dates.dt.weekday, block=train.timestop // 400)
+    train = train.assign(month=dates.dt.month, day=dates.dt.day_of_week, block=train.timestop // 400)
     # Any number stands in for the local hit rate: its value does not change the time.
     train = train.assign(height=12 * train.ht_feet + train.ht_inch, local=train.xcoord)
     lines = train.hit.map({True: "1 |a", False: "-1 |a"})

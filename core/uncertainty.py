@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtr, stdtrit
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 
 MIN_CLUSTERS = 15
 Z = float(ndtri(0.975))
@@ -27,31 +27,31 @@ class Interval:
     high: float = math.nan
 
     @classmethod
-    def around(cls, value: float, margin: float) -> "Interval":
+    def around(cls, value: float, margin: float) -> Interval:
         return cls(float(value), float(value - margin), float(value + margin))
 
-    def clipped(self, low: float = 0.0, high: float = 1.0) -> "Interval":
+    def clipped(self, low: float = 0.0, high: float = 1.0) -> Interval:
         return Interval(*np.clip([self.value, self.low, self.high], low, high).tolist())
 
-    def exp(self) -> "Interval":
+    def exp(self) -> Interval:
         with np.errstate(over="ignore"):
             return Interval(*np.exp([self.value, self.low, self.high]).tolist())
 
-    def spanning(self, other: "Interval") -> "Interval":
+    def spanning(self, other: Interval) -> Interval:
         return Interval(self.value, float(np.fmin(self.low, other.low)), float(np.fmax(self.high, other.high)))
 
-    def widened(self, margin: float) -> "Interval":
+    def widened(self, margin: float) -> Interval:
         """Add the margin of an independent source of error, in quadrature (Zou and Donner's MOVER)."""
         below, above = math.hypot(self.value - self.low, margin), math.hypot(self.high - self.value, margin)
         return Interval(self.value, self.value - below, self.value + above)
 
-    def less(self, other: "Interval") -> "Interval":
+    def less(self, other: Interval) -> Interval:
         """The difference from an independent estimate (Newcombe's method)."""
         below = math.hypot(self.value - self.low, other.high - other.value)
         above = math.hypot(self.high - self.value, other.value - other.low)
         return Interval(difference := self.value - other.value, difference - below, difference + above)
 
-    def __neg__(self) -> "Interval":
+    def __neg__(self) -> Interval:
         return Interval(-self.value, -self.high, -self.low)
 
     @property
@@ -89,7 +89,7 @@ def jackknife_margin(leave_one_out: ArrayLike) -> float:
     return t_quantile(groups - 1) * math.sqrt((groups - 1) * estimates.var()) if groups > 1 else math.nan
 
 
-def means_without_each(values: ArrayLike, weights: ArrayLike, units: Ints) -> Floats:
+def means_without_each(values: Floats, weights: Floats | Bools, units: Ints) -> Floats:
     """The weighted mean with each unit left out in turn. NaN where that unit has all the weight."""
     totals, sizes = np.bincount(units, np.multiply(values, weights)), np.bincount(units, weights)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -153,7 +153,8 @@ def bootstrap(
     units = sampling_units(clusters, rows)
     with np.errstate(divide="ignore", invalid="ignore"):
         drawn = [
-            np.atleast_1d(statistic(times.astype(float)[units])) for times in resamples(units.max() + 1, seed, draws)
+            np.atleast_1d(statistic(times.astype(float)[units]))
+            for times in resamples(int(units.max()) + 1, seed, draws)
         ]
         return percentile_intervals(statistic(np.ones(rows)), np.transpose(drawn))
 

@@ -34,6 +34,7 @@ assert len(read_tables(Path(__file__).parent / "fixtures" / "r" / "stops.rds", [
 
 for extra, arguments in {
     "llm": "ras train",
+    "openai": "ras evaluate --models prompted_short --server http://127.0.0.1:9/v1 --chat-model m",
     "spacy": "respect-sentence Hello --parser spacy",
     "r": "respect --engine lme4 --simulated-stops 60",
     "cluster": "validate --scenarios ras/rare --cluster tcp://127.0.0.1:8786",

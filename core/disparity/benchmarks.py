@@ -38,4 +38,5 @@ def area_regression(
         return GLM(stops[kept], design[kept], families.Poisson(), exposure=residents[kept]).fit().params[: x.shape[1]]
 
     without = np.array([fitted(areas != area) for area in np.unique(areas)])
-    return dict(zip(x, map(Interval.around, fitted(areas >= 0), map(jackknife_margin, without.T)), strict=True))
+    intervals = map(Interval.around, fitted(areas >= 0), map(jackknife_margin, without.T), strict=True)
+    return dict(zip(x, intervals, strict=True))

@@ -62,7 +62,7 @@ def darkness_coefficient(
     for clusters in clusterings:
         units = np.unique(clusters, return_inverse=True)[1]
         if units.max() + 1 >= MIN_CLUSTERS:
-            whole, without = ridge_logits_without_each(x, in_group, _PRIOR_VARIANCE, units, units.max())
+            whole, without = ridge_logits_without_each(x, in_group, _PRIOR_VARIANCE, units, int(units.max()))
             value = whole[1]
             margins.append(jackknife_margin(without[:, 1]))
     return Interval.around(value, max(margins)) if margins and _varies_apart(x) else Interval()

@@ -133,7 +133,7 @@ def by_regression(
     units = sampling_units(clusters, len(hits))
     units = np.unique(days, return_inverse=True)[1] if units.max() + 1 == len(hits) else units
     variances = np.r_[np.full(x.shape[1] - 1, _REGRESSION_PRIOR_VARIANCE), np.inf]
-    whole, without = ridge_logits_without_each(x, hits, variances, units, units.max())
+    whole, without = ridge_logits_without_each(x, hits, variances, units, int(units.max()))
     rows, unit = x[in_group], units[in_group]
 
     def rates(b: Floats, left_out: int) -> tuple[float, float]:
@@ -141,7 +141,7 @@ def by_regression(
         return (rate := expit(own - b[-1]).mean()), rate - expit(own).mean()
 
     replicates = np.array([rates(b, number) for number, b in enumerate(without) if (unit != number).any()])
-    rate, gap = map(Interval.around, rates(whole, -1), map(jackknife_margin, replicates.T))
+    rate, gap = map(Interval.around, rates(whole, -1), map(jackknife_margin, replicates.T), strict=True)
     return Comparison(rate.clipped(), gap.clipped(-1))
 
 

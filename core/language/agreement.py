@@ -38,7 +38,7 @@ class Components:
     _spreads: pd.Series
 
     @classmethod
-    def of(cls, means: pd.DataFrame) -> "Components":
+    def of(cls, means: pd.DataFrame) -> Components:
         covariance = means.cov()
         first, *others = _axes(covariance)
         if first.abs().idxmax() == "formal":

@@ -25,7 +25,7 @@ class Matcher:
             _whole_tokens, ("|".join(filter(None, either)), rule.unless, rule.slot)
         )
 
-    def count(self, batch: "Batch") -> Ints:
+    def count(self, batch: Batch) -> Ints:
         if self.slot:
             found = self.slot.finditer(batch.lower)
             return batch.per_text([match.end() for match in found if match["word"] in self.rule.words])
@@ -35,7 +35,7 @@ class Matcher:
                 counts += sign * batch.per_text([match.end() for match in pattern.finditer(batch.lower)])
         return counts.clip(0)
 
-    def _count_words(self, batch: "Batch") -> Ints:
+    def _count_words(self, batch: Batch) -> Ints:
         listed = np.zeros(len(batch.vocabulary), bool)
         for word in self.rule.words.intersection(batch.spellings):
             listed[batch.spellings[word]] = True

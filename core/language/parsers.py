@@ -9,6 +9,7 @@ import numpy as np
 
 from core.arrays import Ints
 from core.errors import InputError
+from core.extras import how_to_install
 from core.language.tokens import split_sentences
 
 _JUST = re.compile(r"\bjust\b", re.IGNORECASE)
@@ -66,7 +67,7 @@ def load_parser(name: str, model: str | None = None) -> Parser:
     try:
         return _LOADERS[name](model)
     except ImportError as error:
-        raise InputError(f"{name} is not installed. In Plainview's folder, run: pip install '.[{name}]'") from error
+        raise InputError(f"{name} is not installed. {how_to_install(name)}") from error
     except OSError as error:
         command = "python -m spacy download en_core_web_sm" if name == "spacy" else "stanza.download('en') in Python"
         raise InputError(f"{name}'s English model was not found. Run {command}, or give --parser-model.") from error

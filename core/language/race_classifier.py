@@ -45,7 +45,7 @@ def predicted_rightly(
         test = folds == fold
         train, sides = terms[~test], in_group[~test]
         kept = np.argsort(-np.nan_to_num(chi2(train, sides)[0]), kind="stable")[:TERMS_KEPT]
-        model = LogisticRegression(solver="liblinear", class_weight="balanced", tol=1e-3, random_state=0)
+        model = LogisticRegression(solver="newton-cg", class_weight="balanced")
         right[test] = model.fit(train[:, kept], sides).predict(terms[test][:, kept]) == in_group[test]
 
     workers.map(predict, np.unique(folds).tolist(), "Classifying race", threads=True)

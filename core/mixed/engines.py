@@ -1,7 +1,7 @@
 """The two engines. Nothing else knows them."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import mixedlm
@@ -11,9 +11,8 @@ from mixedlm.inference.ddf import satterthwaite_df
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.extras import how_to_install
 from core.mixed.design import Design
-
-VARIANCE_COLUMNS = ["group", "term", "other_term", "variance"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,12 @@ class Solution:
     converged: bool
 
 
+def variance_table(rows: Iterable[tuple[str, str | None, str | None, float]]) -> pd.DataFrame:
+    """A term that does not apply stays None, where a column of text would make it NaN."""
+    table = pd.DataFrame(rows, columns=["group", "term", "other_term", "variance"], dtype=object)
+    return table.astype({"variance": float})
+
+
 def by_mixedlm(design: Design, reml: bool) -> Solution:
     quiet = mixedlm.lmerControl(check_conv=False, check_singular=False, check_scaleX="ignore", check_rankX="ignore")
     fit = mixedlm.lmer(design.formula, design.frame, REML=reml, na_action="fail", control=quiet)
@@ -42,7 +47,7 @@ def by_mixedlm(design: Design, reml: bool) -> Solution:
         for name, group in components.groups.items()
         for i, j in zip(*np.triu_indices(len(group.cov)), strict=True)
     ]
-    table = pd.DataFrame([*variances, ("Residual", None, None, components.residual)], columns=VARIANCE_COLUMNS)
+    table = variance_table([*variances, ("Residual", None, None, components.residual)])
     values, covariance = fit.beta.astype(float), fit.vcov().astype(float)
     return Solution(
         values, covariance, df.astype(float), table, float(fit.logLik()), bool(fit.isSingular()), bool(fit.converged)
@@ -66,14 +71,15 @@ def by_lme4(design: Design, reml: bool) -> Solution:
             from rpy2.robjects import r
     except Exception as error:  # rpy2 raises several kinds where R or a package is absent
         raise InputError(
-            f"The lme4 engine needs R and pymer4 ({error}). Install R with lme4 and lmerTest. Then, in Plainview's "
-            "folder, run: pip install '.[r]'"
+            f"The lme4 engine needs R and pymer4 ({error}). Install R with lme4 and lmerTest. {how_to_install('r')}"
         ) from error
     # lme4's default optimiser often stops just short, and then reports that it did not converge.
     control = r('lme4::lmerControl(optimizer = "bobyqa", check.conv.singular = "ignore")')
     fit = lmer(r["as.formula"](design.formula), data=polars.from_pandas(design.frame), REML=reml, control=control)
     values, covariance, df, *variances, (likelihood,), (singular,), (converged,) = map(list, r(_SUMMARY)(fit))
-    table = pd.DataFrame(dict(zip(VARIANCE_COLUMNS, variances, strict=True))).replace({"": None})
+    table = variance_table(
+        (group, term or None, other or None, size) for group, term, other, size in zip(*variances, strict=True)
+    )
     matrix = np.reshape(covariance, (len(values), -1))
     return Solution(np.array(values), matrix, np.array(df), table, likelihood, bool(singular), bool(converged))
 

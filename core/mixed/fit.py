@@ -11,7 +11,7 @@ from statsmodels.regression.linear_model import OLS
 
 from core.errors import InputError
 from core.mixed.design import design_of
-from core.mixed.engines import ENGINES, VARIANCE_COLUMNS, Solution
+from core.mixed.engines import ENGINES, Solution, variance_table
 from core.uncertainty import Interval, Z, t_quantile
 
 
@@ -70,7 +70,7 @@ def fit_unmixed(formula: str, frame: pd.DataFrame) -> MixedFit:
     """Least squares, for rows that share no group."""
     design = design_of(formula, frame, mixed=False)
     fit = OLS(design.frame.iloc[:, 0].to_numpy(), design.frame.iloc[:, 1:].to_numpy()).fit()
-    variances = pd.DataFrame([("Residual", None, None, fit.scale)], columns=VARIANCE_COLUMNS)
+    variances = variance_table([("Residual", None, None, fit.scale)])
     df = np.full(len(fit.params), fit.df_resid)
     return MixedFit(
         fit.params, fit.cov_params(), df, variances, fit.llf, False, True, design.terms, design.dropped, False

@@ -19,7 +19,8 @@ from core.ras.predictor import Card, Predictor, calibration, fingerprints
 from core.ras.prompts import Task
 
 BASELINES = ("logistic", "logistic_tuned", "forest", "linear", "ngram")
-_STRENGTHS = (0.01, 0.03, 0.1, 0.3)
+_PENALTIES = (100, 100 / 3, 10, 10 / 3)
+_WORDS = 5000
 # A column with more kinds of value than this share of its rows is prose, not categories.
 _PROSE = 0.5
 
@@ -64,11 +65,14 @@ class Examples:
         return sparse.hstack(blocks, "csr", dtype=float)
 
     def _counts(self, texts: pd.Series) -> sparse.csr_matrix:
+        words = CountVectorizer(stop_words="english")
         try:
-            words = CountVectorizer(max_features=5000, stop_words="english").fit(texts[self.parts == "train"])
+            totals = words.fit_transform(texts[self.parts == "train"]).sum(axis=0)
         except ValueError as error:
             raise InputError(f"The column {texts.name} has no words to learn from. Check its name.") from error
-        return words.transform(texts)
+        # Ties go to the earlier word in the alphabet. scikit-learn's max_features breaks them by the processor's sort.
+        commonest = np.argsort(-np.ravel(totals), kind="stable")[:_WORDS]
+        return words.transform(texts)[:, np.sort(commonest)]
 
 
 def train_ngram(examples: Examples) -> Predictor:
@@ -89,7 +93,7 @@ def baseline_chances(name: str, examples: Examples, seed: int) -> Floats:
     candidates = {
         "forest": [RandomForestClassifier(100, random_state=seed)],
         "logistic": [LogisticRegression(max_iter=1000)],
-        "logistic_tuned": [LogisticRegression(C=strength, max_iter=1000) for strength in _STRENGTHS],
+        "logistic_tuned": [LogisticRegression(alpha=penalty, max_iter=1000) for penalty in _PENALTIES],
     }[name]
     chances = (model.fit(x[train], examples.labels("train")).predict_proba(x[~train])[:, 1] for model in candidates)
     return min(

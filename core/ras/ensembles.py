@@ -14,7 +14,7 @@ def ensemble_chances(name: str, validation: Floats, lawful: Bools, test: Floats)
     if name == "median":
         return np.median(test, axis=1)
     if name == "stacking":
-        search = GridSearchCV(LogisticRegression(max_iter=1000), {"C": [0.1, 1, 10]}, scoring="neg_log_loss", cv=5)
+        search = GridSearchCV(LogisticRegression(max_iter=1000), {"alpha": [10, 1, 0.1]}, scoring="neg_log_loss", cv=5)
         return search.fit(validation, lawful).predict_proba(test)[:, 1]
     weights = np.array([abs(np.corrcoef(own, lawful)[0, 1]) if np.ptp(own) else 0 for own in validation.T])
     return np.average(test, axis=1, weights=weights if name == "weighted" and weights.any() else None)

@@ -14,17 +14,17 @@ from core.arrays import Bools, Floats
 
 FILE = "ngram.npz"
 _BUCKETS, _MIN_NARRATIVES, _BATCH = 2**20, 2, 20_000
-_STRENGTHS = (0.3, 1, 3, 10)
+_PENALTIES = (10 / 3, 1, 1 / 3, 1 / 10)
 
 
 def fit(texts: Sequence[str], lawful: Bools, validation: Sequence[str], validation_lawful: Bools) -> bytes:
     """The model's file. The penalty is the one with the least log loss on the validation narratives."""
     counts = _counts(texts)
     frequency = np.bincount(counts.indices, minlength=2 * _BUCKETS)
-    terms = np.flatnonzero(frequency >= min(_MIN_NARRATIVES, frequency.max()))
+    terms = np.flatnonzero(frequency >= min(_MIN_NARRATIVES, int(frequency.max())))
     rarity = np.log((1 + len(texts)) / (1 + frequency[terms])) + 1
     x, held_out = (_weighted(own, terms, rarity) for own in (counts, _counts(validation)))
-    models = (LogisticRegression(C=c, solver="liblinear", dual=True, random_state=0).fit(x, lawful) for c in _STRENGTHS)
+    models = (LogisticRegression(alpha=penalty, solver="newton-cg").fit(x, lawful) for penalty in _PENALTIES)
     best = min(models, key=lambda model: log_loss(validation_lawful, model.predict_proba(held_out)))
     np.savez(file := io.BytesIO(), terms=terms, rarity=rarity, weights=best.coef_[0], intercept=best.intercept_)
     return file.getvalue()

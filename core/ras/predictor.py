@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from core.arrays import Bools, Floats
 from core.errors import InputError
+from core.extras import require_extra
 from core.ras import ngram
-from core.ras.extra import require_llm
 from core.ras.prompts import Task
 from core.risk.signed_logit import fit_signed_logit
 from core.run.parallel import SERIAL, Workers
@@ -78,7 +78,7 @@ class Predictor:
         }
 
     @classmethod
-    def load(cls, folder: str | Path) -> "Predictor":
+    def load(cls, folder: str | Path) -> Predictor:
         folder = Path(folder)
         try:
             card = Card.model_validate_json((folder / CARD).read_bytes())
@@ -93,7 +93,7 @@ class Predictor:
 
     def calibrated(
         self, texts: Sequence[str], lawful: Bools, workers: Workers, precision: str = "fp32"
-    ) -> tuple["Predictor", pd.DataFrame]:
+    ) -> tuple[Predictor, pd.DataFrame]:
         """Also gives its scores of these narratives."""
         scores = self.score(texts, workers, precision)
         seen = sorted({*self.card.seen, *fingerprints(texts)})
@@ -112,7 +112,7 @@ class Predictor:
         if card.llama is None:
             scores = pd.DataFrame({"margin": ngram.margins(self.weights[ngram.FILE], texts)})
         else:
-            require_llm("This model")
+            require_extra("llm", "This model")
             scorer = import_module("core.ras.llama.classifier").Scorer(card.llama, self.weights, precision)
             scores = scorer.score(texts, -card.intercept / card.slope, workers)
         return with_probability(scores, card)

@@ -131,7 +131,7 @@ class Fields:
         spelled = pd.Series([spelling(t if t in kept else tidy_label(t)) for t in texts.categories], dtype=object)
         folded = spelled.str.lower().str.removesuffix(".")
         merged = pd.Categorical(spelled.groupby(folded).transform("min").mask(folded.isin(self._missing)))
-        return pd.Categorical.from_codes(merged.codes[texts.codes], merged.categories.astype(object))
+        return pd.Categorical.from_codes(merged.codes[texts.codes], merged.categories.astype(str))
 
     def identifiers(self, name: str) -> pd.api.extensions.ExtensionArray:
         """Text that differs in nearly every row, kept compactly and in upper case."""
@@ -176,7 +176,7 @@ class Fields:
         return _as_dates(self.parse(name, parsers[int(support[1] > support[0])], "a date"))
 
     @cached_property
-    def _parts(self) -> list["Fields"]:
+    def _parts(self) -> list[Fields]:
         """One for each file, if the table has several. Their faults are this one's."""
         parts, start = [], 0
         for part in self._table.parts if len(self._table.parts) > 1 else ():
@@ -239,7 +239,7 @@ def _parse_each(
     for index, label in enumerate(labels):
         try:
             values[index] = np.nan if label in missing else parser(label)
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             refused[index] = True
     return values, refused
 
@@ -251,4 +251,4 @@ def _days_since_epoch(text: str, day_first: bool) -> float:
 
 
 def _as_dates(days: Floats) -> np.ndarray:
-    return np.where(np.isnan(days), np.datetime64("NaT"), np.nan_to_num(days).astype(int).astype("datetime64[D]"))
+    return np.where(np.isnan(days), np.datetime64("NaT", "D"), np.nan_to_num(days).astype(int).astype("datetime64[D]"))

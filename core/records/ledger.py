@@ -50,10 +50,10 @@ class Ledger:
         if rows := int(np.count_nonzero(affected)):
             self.notes.append(Note(source, column, treatment, rows))
 
-    def extend(self, other: "Ledger") -> None:
+    def extend(self, other: Ledger) -> None:
         for entry in other.entries:
             self.record(entry.reason, entry.rows)
         self.notes += other.notes
 
-    def copy(self) -> "Ledger":
+    def copy(self) -> Ledger:
         return Ledger(list(self.entries), list(self.notes))

@@ -99,7 +99,7 @@ def _read_table(table: TextTable, details: bool = False) -> _Part:
     if stops.empty:
         raise InputError(f"{table.source}: no row has a year or a date. Use the file as published.")
     simulated = bool(fields.matches(SIMULATED_COLUMN, YES).any())
-    return _Part(table.source, form.FORM, simulated, stops.astype({"year": np.int16}, copy=False), ledger)
+    return _Part(table.source, form.FORM, simulated, stops.astype({"year": np.int16}), ledger)
 
 
 def _reconcile_year_and_date(columns: dict[str, np.ndarray], fields: Fields) -> None:
@@ -111,7 +111,7 @@ def _reconcile_year_and_date(columns: dict[str, np.ndarray], fields: Fields) -> 
     columns["year"] = np.where(from_date, dated, columns["year"])
     conflict = ~np.isnat(date) & (dated != columns["year"])
     fields.note("date", "outside the row's year; read as missing", conflict)
-    columns["date"] = np.where(conflict, np.datetime64("NaT"), date).astype("datetime64[s]")
+    columns["date"] = np.where(conflict, np.datetime64("NaT", "D"), date).astype("datetime64[s]")
 
 
 def _form_of_each_year(parts: list[_Part]) -> dict[int, str]:

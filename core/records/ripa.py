@@ -79,7 +79,13 @@ def stop_reason(reason: pd.Categorical, violation: pd.Categorical) -> pd.Categor
 
 def calendar(fields: Fields, date: str, time: str) -> dict[str, Any]:
     when, minute = pd.DatetimeIndex(fields.dates(date)), fields.number(time, 0, 1439, cells.minute_of_day)
-    parts = {"year": when.year, "month": when.month, "weekday": when.weekday, "hour": minute // 60, "minute": minute}
+    parts = {
+        "year": when.year,
+        "month": when.month,
+        "weekday": when.day_of_week,
+        "hour": minute // 60,
+        "minute": minute,
+    }
     return {"date": when.to_numpy(), **{name: np.asarray(values, np.float32) for name, values in parts.items()}}
 
 

@@ -41,7 +41,7 @@ def _mapped(records: AgencyRecords, source: str) -> SearchRecords:
         raise InputError(f"{source}: the study needs a column for {' and '.join(absent)}. Add it to the mapping.")
     people = stops.filter(["race", "sex", "age", "stop_type", "district", "reason", *records.circumstances])
     if "date" in stops:
-        people = people.assign(year=stops["year"], month=stops["date"].dt.month, weekday=stops["date"].dt.weekday)
+        people = people.assign(year=stops["year"], month=stops["date"].dt.month, weekday=stops["date"].dt.day_of_week)
     if "minute" in stops:
         people = people.assign(hour=stops["minute"] // 60)
     covariates, offence = tuple(people), "reason" if "reason" in people else None

@@ -30,9 +30,7 @@ def stacked(frames: Sequence[pd.DataFrame], *, as_written: bool = False) -> pd.D
 
 def taken_apart(frame: pd.DataFrame) -> dict[str, pd.Series]:
     """Its columns, which it then no longer holds. So each can be freed once it has been used."""
-    columns = dict(frame.items())
-    frame.drop(columns=list(columns), inplace=True)
-    return columns
+    return {name: frame.pop(name) for name in list(frame)}
 
 
 def _spelled_alike(parts: list[pd.Series]) -> list[pd.Series]:

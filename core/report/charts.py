@@ -36,13 +36,13 @@ class Series:
     sizes: Numbers = ()
 
     @classmethod
-    def of(cls, label: str, x: Numbers, y: Sequence[Estimate], style: int = 0, *, joined: bool = True) -> "Series":
+    def of(cls, label: str, x: Numbers, y: Sequence[Estimate], style: int = 0, *, joined: bool = True) -> Series:
         """Estimates with their intervals. One without a value leaves a gap."""
         values, lows, highs = ([getattr(e.interval, end) for e in y] for end in ("value", "low", "high"))
         return cls(label, x, values, style, joined, lows, highs)
 
     @classmethod
-    def bubbles(cls, label: str, pairs: Sequence[tuple[Estimate, Estimate]], style: int = 0) -> "Series":
+    def bubbles(cls, label: str, pairs: Sequence[tuple[Estimate, Estimate]], style: int = 0) -> Series:
         """A point for each (x, y) where both have a value, as large as x's count of stops."""
         shown = [(x.value, y.value, x.n or 0) for x, y in pairs if x.value is not None and y.value is not None]
         xs, ys, sizes = zip(*shown, strict=True) if shown else ((), (), ())

@@ -87,7 +87,7 @@ class Document:
     subtitle: str
     simulated: bool
     sections: Sequence[Section]
-    handouts: Mapping[str, "Document"] = field(default_factory=dict)
+    handouts: Mapping[str, Document] = field(default_factory=dict)
     cover: Sequence[str] = ()
 
     def blocks(self) -> Iterator[Block]:

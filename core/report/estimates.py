@@ -52,7 +52,7 @@ class Estimate:
         """1 if the whole interval is above 0, -1 if it is below, and otherwise 0."""
         return int(self.interval.low > 0) - int(self.interval.high < 0)
 
-    def hidden(self) -> "Estimate":
+    def hidden(self) -> Estimate:
         return Estimate(self.id, self.by, status="suppressed")
 
     def as_json(self) -> dict[str, Any]:
@@ -109,13 +109,13 @@ class Estimates:
         names, levels = {*varying, *fixed}, _key(id, fixed)[1]
         return [e for (name, by), e in self._by_key.items() if name == id and levels <= by and set(e.by) == names]
 
-    def include(self, others: "Estimates", **by: str) -> None:
+    def include(self, others: Estimates, **by: str) -> None:
         """Add all of `others`, each also at these levels."""
         for estimate in others:
             placed = replace(estimate, by={**by, **estimate.by})
             self._by_key[_key(placed.id, placed.by)] = placed
 
-    def split_by(self, name: str) -> dict[str, "Estimates"]:
+    def split_by(self, name: str) -> dict[str, Estimates]:
         """For each level of `name`, its estimates without that name."""
         parts: dict[str, list[Estimate]] = {}
         for estimate in self:
@@ -125,7 +125,7 @@ class Estimates:
         return {level: Estimates(part) for level, part in parts.items()}
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Estimates":
+    def from_json(cls, text: bytes) -> Estimates:
         return cls(Estimate(**entry) for entry in json.loads(text)["estimates"])
 
     def to_json(self, study: str, simulated: bool) -> bytes:

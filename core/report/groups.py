@@ -28,10 +28,10 @@ class Group:
     personal: bool = False
     deferred: frozenset[str] = frozenset()
     _cells: dict[bool, Cell] = field(default_factory=dict)
-    _splits: dict[tuple[str, ...], list["Group"]] = field(default_factory=dict)
+    _splits: dict[tuple[str, ...], list[Group]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str, frame: pd.DataFrame, *, personal: bool = False) -> "Group":
+    def of(cls, name: str, frame: pd.DataFrame, *, personal: bool = False) -> Group:
         return cls(frame, np.arange(len(frame)), (name,), personal=personal)
 
     def __len__(self) -> int:
@@ -40,11 +40,11 @@ class Group:
     def __getitem__(self, column: str) -> np.ndarray:
         return np.asarray(self.frame[column].array[self.at])
 
-    def where(self, name: str, chosen: Bools) -> "Group":
+    def where(self, name: str, chosen: Bools) -> Group:
         """The rows that a score picks. `chosen` covers the whole frame."""
         return Group(self.frame, self.at[chosen[self.at]], (*self.table, name), self.by, self.personal, self.deferred)
 
-    def split(self, *columns: str) -> list["Group"]:
+    def split(self, *columns: str) -> list[Group]:
         """One group for each combination of levels that occurs. The columns are categorical and complete."""
         if not columns:
             return [self]
@@ -52,7 +52,7 @@ class Group:
             self._splits[columns] = list(self._parts(columns))
         return self._splits[columns]
 
-    def only(self, **levels: str) -> "Group":
+    def only(self, **levels: str) -> Group:
         """One part of `split`, which may be empty."""
         by = {**self.by, **levels}
         nothing = Group(self.frame, self.at[:0], (*self.table, *levels), by, self.personal, self.deferred)
@@ -72,7 +72,7 @@ class Group:
         rate, count = rate_interval(self["hit"], self["cluster"]), int(self["hit"].sum())
         estimates.add(id, self.by | more, rate, len(self), [self.cell(hits=True)], count=count)
 
-    def _parts(self, columns: tuple[str, ...]) -> Iterator["Group"]:
+    def _parts(self, columns: tuple[str, ...]) -> Iterator[Group]:
         arrays = [self.frame[column].array for column in columns]
         shape = [len(array.categories) for array in arrays]
         codes = np.ravel_multi_index([array.codes[self.at] for array in arrays], shape)

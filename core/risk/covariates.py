@@ -20,7 +20,7 @@ def pre_stop_covariates(stops: pd.DataFrame) -> pd.DataFrame:
     return stops[[*_KEPT, *_MEASURED]].assign(
         precinct=stops["precinct"].astype("Int16").astype("category"),
         month=_levels(dates.month - 1, list(calendar.month_name)[1:]),
-        weekday=_levels(dates.weekday, list(calendar.day_name)),
+        weekday=_levels(dates.day_of_week, list(calendar.day_name)),
         time=_levels(stops["minute"] // 240, _BLOCKS),
     )
 

@@ -41,7 +41,7 @@ class Encoding:
     with_missing: frozenset[str]
 
     @classmethod
-    def learn(cls, frame: pd.DataFrame, unscaled: Collection[str] = (), hits: Bools | None = None) -> "Encoding":
+    def learn(cls, frame: pd.DataFrame, unscaled: Collection[str] = (), hits: Bools | None = None) -> Encoding:
         """Given `hits`, levels are put in order of their hit rates, so that one split can part low from high."""
         columns = []
         for name, column in frame.items():

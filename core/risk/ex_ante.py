@@ -44,7 +44,7 @@ class Prediction:
     def risk(self) -> Floats:
         return expit(logit(self.replicates.clip(1e-12, 1 - 1e-12)).mean(axis=0))
 
-    def __getitem__(self, rows: Bools | Ints) -> "Prediction":
+    def __getitem__(self, rows: Bools | Ints) -> Prediction:
         return Prediction(self.replicates[:, rows])
 
 

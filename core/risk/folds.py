@@ -21,7 +21,7 @@ def random_day_folds(stops: pd.DataFrame, seed: int) -> Ints:
 def day_numbers(stops: pd.DataFrame) -> Ints:
     """Days numbered in order. Undated stops are dealt out over their year."""
     spread = np.arange(len(stops)) * 97 % 365
-    day = np.where(stops["date"].isna(), spread, stops["date"].dt.dayofyear)
+    day = np.where(stops["date"].isna(), spread, stops["date"].dt.day_of_year)
     return np.unique(pd.factorize(stops["year"], sort=True)[0] * 400 + day, return_inverse=True)[1]
 
 

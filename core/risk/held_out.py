@@ -28,7 +28,9 @@ class Design:
         if (size := among.sum()) > MAX_FITTED_ROWS:
             among = among & (np.random.default_rng(0).random(len(hits), np.float32) < MAX_FITTED_ROWS / size)
         x = sparse.vstack([block[among[rows]] for block, rows in self._each()], "csr", float)
-        _, without = ridge_logits_without_each(x, hits[among], prior_variance, units[among], units.max(), first_unit)
+        _, without = ridge_logits_without_each(
+            x, hits[among], prior_variance, units[among], int(units.max()), first_unit
+        )
         return np.concatenate([own_log_odds(block, without, units[rows]) for block, rows in self._each()])
 
     def weighted_sums(self, weights: Floats, power: int = 1) -> Floats:
@@ -36,5 +38,5 @@ class Design:
             [(block if power == 1 else block.power(power)).T @ weights[rows] for block, rows in self._each()], 0
         )
 
-    def _each(self) -> "zip[tuple[sparse.csr_array, slice]]":
+    def _each(self) -> zip[tuple[sparse.csr_array, slice]]:
         return zip(self._blocks, self._places, strict=True)

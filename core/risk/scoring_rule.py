@@ -38,7 +38,7 @@ class ScoringRule:
             total += points * items[name].to_numpy(float, na_value=self.tick_rates[name])
         return (self.scale * total + self._area_score(areas)).round(_TIE_DECIMALS)
 
-    def rounded(self) -> "ScoringRule":
+    def rounded(self) -> ScoringRule:
         """The paper's heuristic: each coefficient to the nearest integer, with the area effects as they are."""
         return replace(self, points=np.floor(self.points * self.scale + 0.5), scale=1.0)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from core.errors import InputError
+from core.extras import require_extra
 from core.run.manifest import versions
 from core.run.sealed import refuse_if_sealed
 
@@ -17,11 +18,10 @@ _TASKS_A_THREAD = 3
 def on_cluster(address: str, function: Callable[[Any], Any], tasks: Sequence[Any]) -> Iterator[Any]:
     """Results in order. The scheduler keeps each task until it is done, so it gives a lost worker's to another."""
     refuse_if_sealed("a cluster")
-    try:
-        import cloudpickle
-        import distributed
-    except ImportError as error:
-        raise InputError("--cluster needs Dask. In Plainview's folder, run: pip install '.[cluster]'") from error
+    require_extra("cluster", "--cluster")
+    import cloudpickle
+    import distributed
+
     try:
         # Sending data in the tasks themselves is what lets them outlive a worker. Dask warns of their size.
         with (

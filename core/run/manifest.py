@@ -76,5 +76,5 @@ def recorded_outputs(folder: Path) -> dict[str, str]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         ours = "plainview" in manifest["versions"]
         return {**manifest["outputs"], MANIFEST: sha256(folder / MANIFEST)} if ours else {}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return {}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
@@ -14,8 +13,6 @@ from core.run.cache import Finished
 from core.run.cluster import on_cluster
 from core.run.memory import release_memory
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 
 
@@ -32,7 +29,7 @@ class Workers:
     finished: Finished | None = None
     cluster: str | None = None
 
-    def map(
+    def map[Task, Result](
         self,
         function: Callable[[Task], Result],
         tasks: Sequence[Task],
@@ -63,7 +60,9 @@ class Workers:
                 self.progress(label, len(results), len(tasks))
         return [results[place] for place in range(len(tasks))]
 
-    def _here(self, run: Callable[[Task], Result], tasks: Sequence[Task], threads: bool) -> Iterable[Result]:
+    def _here[Task, Result](
+        self, run: Callable[[Task], Result], tasks: Sequence[Task], threads: bool
+    ) -> Iterable[Result]:
         jobs, backend = self.jobs if len(tasks) > 1 else 1, "threading" if threads else "loky"
         return Parallel(jobs, backend, return_as="generator", max_nbytes=None, batch_size=1)(map(delayed(run), tasks))
 
@@ -78,7 +77,7 @@ def _libraries(modules_imported: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _on_one_thread(function: Callable[[Task], Result], task: Task) -> Result:
+def _on_one_thread[Task, Result](function: Callable[[Task], Result], task: Task) -> Result:
     # OpenMP's limit belongs to the calling thread, so each worker sets its own.
     with one_thread():
         return function(task)

@@ -64,7 +64,7 @@ class City:
         stops = stops.assign(
             year=year,
             serial=stops.groupby("precinct").cumcount() + 1,
-            date=np.datetime64(f"{year}-01-01") + random.integers(365, size=size),
+            date=np.datetime64(f"{year}-01-01") + random.integers(365, size=size).astype("timedelta64[D]"),
             minute=(random.normal(21, 5, size) % 24 * 60).astype(int),
             suspected=_levels(
                 random,

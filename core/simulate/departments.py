@@ -98,7 +98,7 @@ class Department:
         )
         reason = np.select([other_reason, suspicion], [random.integers(2, 6, size), 1], 0)
         circumstances = {
-            "date": np.datetime64("2022-01-01") + random.integers(365, size=self.stops)[stop],
+            "date": np.datetime64("2022-01-01") + random.integers(365, size=self.stops)[stop].astype("timedelta64[D]"),
             "hour": hour,
             "sex": pd.Categorical.from_codes(1 - male, SEXES),
             "reason": pd.Categorical.from_codes(reason, REASONS),

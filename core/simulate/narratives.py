@@ -52,7 +52,7 @@ def simulate_narratives(stops: int = 6000, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "id": np.arange(stops) + 1,
-            "date": np.datetime64("2030-01-01") + random.integers(730, size=stops),
+            "date": np.datetime64("2030-01-01") + random.integers(730, size=stops).astype("timedelta64[D]"),
             "officer": officer,
             "unit": [f"District {'ABCD'[number % 4]}" for number in officer],
             "race": race,

@@ -69,7 +69,7 @@ class Patrol:
         days = pd.date_range(f"{min(self.years)}-01-01", f"{max(self.years)}-12-31")
         day, minute = random.integers(len(days), size=size), (random.normal(1080, 330, size) % 1440).astype(int)
         dark = minute > evenings(days.to_series(), *_CENTRE, time_zone(*_CENTRE))["dusk"].to_numpy()[day]
-        season = np.cos(2 * np.pi * (days.dayofyear.to_numpy()[day] + 10) / 365.25)
+        season = np.cos(2 * np.pi * (days.day_of_year.to_numpy()[day] + 10) / 365.25)
         weights = self._residents()[district] * [1.6, 1.2, self.white_weight, 0.7, 1]
         weights[:, :2] *= np.exp(habit() / 2)[:, None]
         weights[:, 0] *= np.exp(self.darkness * dark + self.seasonal * season)

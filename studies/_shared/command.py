@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
@@ -12,8 +12,6 @@ from core.errors import InputError
 from studies._shared.options import BaseOptions, CommonOptions
 
 BAD_INPUT = 2
-
-Chosen = TypeVar("Chosen", bound=BaseOptions)
 
 
 def new_app() -> typer.Typer:
@@ -27,7 +25,7 @@ def study_command(study: str, options: type[CommonOptions], argument: str | None
     return options_command(options, run, argument=argument)
 
 
-def options_command(
+def options_command[Chosen: BaseOptions](
     options: type[Chosen], action: Callable[[Chosen], None], *, argument: str | None
 ) -> Callable[..., None]:
     """A function for typer, with an option for each field of `options` but the one that is its `argument`."""

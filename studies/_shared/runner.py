@@ -21,6 +21,7 @@ from core.report.estimates import Estimates
 from core.report.render import render
 from core.report.suppression import suppress
 from core.run.cache import Finished
+from core.run.frames import copy_on_write
 from core.run.manifest import MANIFEST, manifest_json, versions
 from core.run.output import check_replaceable, write_folder
 from core.run.parallel import Progress, Workers, one_thread, silent
@@ -106,8 +107,7 @@ def compute(
     finished = Finished(cache / f"run-{run_key}") if resumable else None
     workers = Workers(options.jobs or joblib.cpu_count(), progress, finished, options.cluster)
     analyse = import_module(f"studies.{study}.analysis").analyse
-    # Without copy-on-write, each new column would copy the whole table.
-    with one_thread(), pd.option_context("mode.copy_on_write", True):
+    with one_thread(), copy_on_write():
         analysis: Analysis = analyse(options, workers)
         estimates = suppress(analysis.estimates, options.min_cell, chain(*analysis.chapters))
     document = with_error_rates(analysis.compose(estimates), study, estimates)

@@ -33,7 +33,7 @@ class Options(CommonOptions):
     def _zone_is_known(cls, name: str | None) -> str | None:
         try:
             return name and ZoneInfo(name).key
-        except (ZoneInfoNotFoundError, OSError, ValueError):
+        except ZoneInfoNotFoundError, OSError, ValueError:
             raise ValueError(f"there is no zone {name!r}. Write it like America/Chicago") from None
 
     @model_validator(mode="after")

@@ -82,7 +82,7 @@ class Sample:
             width = next((w for w in (1, 3) if np.ptp(self.month[~np.isnan(self.month)]) < _MAX_TIME_LEVELS * w), 12)
             months = pd.Series(self.month // width * width, stops.index).astype("Int32").astype("category")
             columns["month"] = months.cat.rename_categories(month_name)
-            weekdays = stops["date"].dt.weekday.astype("Int8").astype("category")
+            weekdays = stops["date"].dt.day_of_week.astype("Int8").astype("category")
             columns["weekday"] = weekdays.cat.rename_categories(dict(enumerate(calendar.day_name)))
         if self.has("minute"):
             blocks = (stops["minute"] // 180).astype("Int8").astype("category")
@@ -111,7 +111,7 @@ def prepare(records: AgencyRecords, options: Options) -> Sample:
                 f"The stops name {levels_found:,} {name}s, and the limit is {limit:,}. Check that column, or leave it "
                 "out."
             )
-    stops, ground = on_the_ground(records.stops.set_axis(np.arange(len(records.stops), dtype=np.int32), copy=False))
+    stops, ground = on_the_ground(records.stops.set_axis(np.arange(len(records.stops), dtype=np.int32)))
     if options.all_vehicles and "stop_type" not in stops:
         stops = stops.assign(stop_type=pd.Categorical.from_codes(np.zeros(len(stops), np.int8), ["vehicle"]))
     stray = _stray_dates(stops["date"]) if "date" in stops else np.zeros(len(stops), bool)

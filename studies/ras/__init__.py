@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from studies._shared.runner import Run
 
 
-def run(command: str | None = None, **options: Any) -> "Run":
+def run(command: str | None = None, **options: Any) -> Run:
     """Run a command and write its folder. Takes the command's options, with underscores for hyphens."""
     from studies._shared.runner import run_study  # here, so that --help imports nothing heavy
 

@@ -12,9 +12,9 @@ import platformdirs
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.extras import require_extra
 from core.ras.baselines import Examples
 from core.ras.chat.asking import Chat, Store
-from core.ras.extra import require_llm
 from core.ras.predictor import CARD, Predictor
 from core.ras.topics import Embed
 from core.run.manifest import describe_input
@@ -34,7 +34,7 @@ def cache_folder(options: Columns) -> Path:
 
 
 def llm(work: Work, module: str) -> Any:
-    require_llm("A local language model")
+    require_extra("llm", "A local language model")
     work.resolved["llm_versions"] = {name: metadata.version(name) for name in ("torch", "transformers", "peft")}
     return import_module(f"core.ras.{module}")
 
@@ -109,6 +109,7 @@ def _announce(work: Work, predictor: Predictor, precision: str) -> None:
 
 def open_chat(work: Work, options: Evaluate | Topics) -> Chat:
     if options.server:
+        require_extra("openai", "--server")
         work.tell(f"Narratives are sent to {options.server}, for its model {options.chat_model}.")
         server = import_module("core.ras.chat.server").Server
         model = server(options.server, options.chat_model, options.max_reply_tokens or 4000, options.batch)

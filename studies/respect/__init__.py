@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from studies._shared.runner import Run
 
 
-def run(**options: Any) -> "Run":
+def run(**options: Any) -> Run:
     """Run the study and write its folder. Takes the command's options, with underscores for hyphens."""
     from studies._shared.runner import run_study  # here, so that --help imports nothing heavy
 

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.report.estimates import Estimates
 from core.report.groups import Group
 from core.risk.evaluation import MIN_TRAINING_HITS
+from core.run.frames import copy_on_write
 from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 from core.uncertainty import sampling_units
@@ -44,7 +45,7 @@ class Outcome:
 
 
 def analyse_agency(agency: Agency, workers: Workers = SERIAL) -> Outcome:
-    with pd.option_context("mode.copy_on_write", True):  # a worker process does not inherit it
+    with copy_on_write():  # a worker process does not inherit it
         outcome = _analyse(agency, workers)
     release_memory()
     return outcome
@@ -54,7 +55,7 @@ def _analyse(agency: Agency, workers: Workers) -> Outcome:
     people = agency.people.set_axis(np.arange(len(agency.people), dtype=np.int32))
     people = people if "cluster" in people else people.assign(cluster=0)
     stops, outcome = people[people["first"]], Outcome()
-    outcome.clustered = sampling_units(stops["cluster"].to_numpy(), len(stops)).max(initial=-1) + 1 < len(stops)
+    outcome.clustered = int(sampling_units(stops["cluster"].to_numpy(), len(stops)).max(initial=-1)) + 1 < len(stops)
     everyone = Group.of("stops", stops.assign(hit=stops["searched"]), personal=True)
     try:
         rates.observed_rates(outcome.results, everyone, total_is_known=agency.alone)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from studies.verify.verdict import Verdict
 
 
-def run(folder: Any, **options: Any) -> "Verdict":
+def run(folder: Any, **options: Any) -> Verdict:
     """Takes the command's options, with underscores for hyphens."""
     from studies.verify.verdict import verify  # here, so that --help imports nothing heavy
 

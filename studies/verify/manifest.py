@@ -63,7 +63,7 @@ class Manifest(BaseModel):
         return outputs
 
     @classmethod
-    def of(cls, folder: Path) -> "Manifest":
+    def of(cls, folder: Path) -> Manifest:
         try:
             return cls.model_validate_json((folder / MANIFEST).read_bytes())
         except OSError as error:

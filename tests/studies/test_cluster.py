@@ -1,6 +1,7 @@
 import os
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import distributed
 import pytest
@@ -8,21 +9,25 @@ import pytest
 from core.errors import InputError
 from core.run.parallel import Workers
 from studies import risk_adjusted, stop_frisk, validate
-from studies._shared.runner import run_study
 
 
 def test_a_killed_worker_changes_no_result(cluster, tmp_path):
     options = {"simulated_agencies": 5, "simulated_stops": 7000, "draws": 40, "formats": "none", "jobs": 1}
     local = risk_adjusted.run(out=tmp_path / "local", **options)
 
-    def kill_a_busy_worker(label, done, total):
-        if (label, done) == ("Analysing agencies", 1):
-            with distributed.Client(cluster.address, set_as_default=False) as client:
-                busy, pids = [w for w, tasks in client.processing().items() if tasks], client.run(os.getpid)
-            next(worker for worker in cluster.workers if worker.pid == pids[busy[0]]).kill()
+    def kill_a_busy_worker():
+        with distributed.Client(cluster.address, set_as_default=False) as client:
+            client.wait_for_workers(2)
+            pids = client.run(os.getpid)
+            for _ in range(1200):
+                if busy := [address for address, tasks in client.processing().items() if "apply" in str(tasks)]:
+                    return next(worker for worker in cluster.workers if worker.pid == pids[busy[0]]).kill()
+                time.sleep(0.05)
 
-    settings = risk_adjusted.Options(out=tmp_path / "spread", cluster=cluster.address, **options)
-    spread = run_study("risk_adjusted", settings, kill_a_busy_worker)
+    with ThreadPoolExecutor() as pool:
+        killing = pool.submit(kill_a_busy_worker)
+        spread = risk_adjusted.run(out=tmp_path / "spread", cluster=cluster.address, **options)
+        killing.result()
     assert sorted(worker.poll() is None for worker in cluster.workers) == [False, True]
     assert (spread.folder / "results.json").read_text() == (local.folder / "results.json").read_text()
 

@@ -27,6 +27,6 @@ def ends_in_draw(
 def stratified_bands(statistic: Callable[[Floats], Floats], strata: Ints, seed: int, draws: int) -> list[Interval]:
     """rar's bootstrap. Resampling within strata freezes the search rates, so its bands are too narrow."""
     rows = np.argsort(strata, kind="stable")
-    each = (resamples(size, child_seed(seed, stratum), draws) for stratum, size in enumerate(np.bincount(strata)))
+    each = (resamples(int(size), child_seed(seed, stratum), draws) for stratum, size in enumerate(np.bincount(strata)))
     drawn = [statistic(np.bincount(rows, np.concatenate(times)).astype(float)) for times in zip(*each, strict=True)]
     return percentile_intervals(statistic(np.ones(len(rows))), np.transpose(drawn))

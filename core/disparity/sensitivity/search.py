@@ -37,7 +37,7 @@ def objective_for(strata: Strata, group: int, reference: int, sign: int) -> Obje
 def furthest_shift(strata: Strata, slopes: Floats, budget: float) -> Floats:
     """The shifts t that maximise slopes . t."""
     shifts = np.zeros(len(slopes))
-    for group in np.argsort(-np.abs(slopes)):
+    for group in np.argsort(-np.abs(slopes), kind="stable"):
         amount = min(budget, room(strata, 2 * group, int(slopes[group] > 0)))
         shifts[group] = amount if slopes[group] > 0 else -amount
         budget -= amount

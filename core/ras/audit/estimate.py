@@ -38,7 +38,7 @@ def unlawful_share(sample: StratifiedSample, unlawful: Floats, among: Bools, ris
             variance = min(variance, left + _UNSEEN_ERRORS * max(0, one_error - left / _MANY_ERRORS))
     plain = weights.sum() ** 2 / (weights**2).sum()
     size = (
-        share * (1 - share) / variance * (Z / t_quantile(coded.sum() - 2)) ** 2
+        share * (1 - share) / variance * (Z / t_quantile(int(coded.sum()) - 2)) ** 2
         if variance > 1e-15 and 0 < share < 1
         else plain
     )

@@ -42,7 +42,7 @@ class Plan(BaseModel):
     sample: list[int]
 
     @classmethod
-    def load(cls, folder: Path) -> "Plan":
+    def load(cls, folder: Path) -> Plan:
         try:
             return cls.model_validate_json((folder / PLAN).read_bytes())
         except (OSError, ValidationError) as error:

@@ -18,7 +18,7 @@ class StratifiedSample:
     rows: Ints
 
     @classmethod
-    def draw(cls, strata: Ints, size: int, seed: int) -> "StratifiedSample":
+    def draw(cls, strata: Ints, size: int, seed: int) -> StratifiedSample:
         """In proportion to size, but with up to 30 from each stratum so that small groups can be estimated.
 
         Those floors take at most half the sample, unless that would leave a stratum under 2.
@@ -45,7 +45,7 @@ class StratifiedSample:
         products = np.bincount(own, first * second) - np.bincount(own, first) * np.bincount(own, second) / drawn
         return float((stops * (stops - drawn) / drawn * products / np.maximum(drawn - 1, 1)).sum())
 
-    def answered(self, responded: Bools) -> tuple["StratifiedSample", Bools]:
+    def answered(self, responded: Bools) -> tuple[StratifiedSample, Bools]:
         """As if only those had been drawn, and which they are. A stratum with under two of them stays whole."""
         own = self.strata[self.rows]
         kept = responded | (np.bincount(own, responded) < 2)[own]

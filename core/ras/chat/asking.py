@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -20,11 +20,8 @@ class Reply(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-Wanted = TypeVar("Wanted", bound=Reply)
-
-
 @dataclass(frozen=True)
-class Request(Generic[Wanted]):
+class Request[Wanted: Reply]:
     """Only `user` may hold a narrative."""
 
     system: str
@@ -72,7 +69,7 @@ class Chat:
     workers: Workers
     used: dict[str, str] = field(default_factory=dict)
 
-    def ask(self, requests: Sequence[Request[Wanted]], label: str) -> list[Wanted | None]:
+    def ask[Wanted: Reply](self, requests: Sequence[Request[Wanted]], label: str) -> list[Wanted | None]:
         """None for a reply that fails its schema. That too is kept, so that a rerun is the same."""
         schemas = {schema: schema.model_json_schema() for schema in {request.schema for request in requests}}
         keys = [self.key(request.system, request.user, schemas[request.schema]) for request in requests]
@@ -99,7 +96,7 @@ class Chat:
         return hashlib.sha256(json.dumps(self.used, sort_keys=True).encode()).hexdigest()
 
 
-def _checked(schema: type[Wanted], reply: str) -> Wanted | None:
+def _checked[Wanted: Reply](schema: type[Wanted], reply: str) -> Wanted | None:
     try:
         return schema.model_validate_json(reply.strip().removeprefix("```json").strip("`"))
     except ValidationError:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import openai
@@ -20,8 +20,6 @@ from core.run.sealed import refuse_if_sealed
 KEY_VARIABLE = "PLAINVIEW_API_KEY"
 WAITS_SECONDS = (1, 2, 4, 8, 16, 32, 60)
 _TOO_LONG = ("context_length_exceeded", "exceed_context_size_error")
-
-Result = TypeVar("Result")
 
 
 @dataclass
@@ -85,7 +83,7 @@ class Server:
             "store": False,
         } | ({"temperature": 0} if self.takes_temperature else {})
 
-    def patiently(self, call: Callable[[], Result]) -> Result:
+    def patiently[Result](self, call: Callable[[], Result]) -> Result:
         """Waits out a rate limit or an outage. A spent quota does not pass, so it is never retried."""
         waits = iter(WAITS_SECONDS)
         while True:

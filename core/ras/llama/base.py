@@ -33,7 +33,7 @@ class Base:
     folder: Path
 
     @classmethod
-    def find(cls, name: str | None, revision: str | None = None) -> "Base":
+    def find(cls, name: str | None, revision: str | None = None) -> Base:
         """Only a name goes to the hub. With a `revision`, any other is refused."""
         name = name or (GPU_MODEL if device() == "cuda" else CPU_MODEL)
         if (allowed := sealed_models()) is not None:

@@ -90,7 +90,7 @@ class Scorer:
                 self.model = self.model.merge_and_unload()
         self.model.eval()
 
-    def __reduce__(self) -> tuple[type["Scorer"], tuple[LlamaCard, dict[str, bytes], str]]:
+    def __reduce__(self) -> tuple[type[Scorer], tuple[LlamaCard, dict[str, bytes], str]]:
         """A cluster's worker loads the base for itself."""
         return Scorer, self._made_from
 

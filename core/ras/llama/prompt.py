@@ -42,7 +42,7 @@ class Prompt:
     max_length: int
 
     @classmethod
-    def of(cls, tokenizer: Any, before: str, after: str, max_length: int) -> "Prompt":
+    def of(cls, tokenizer: Any, before: str, after: str, max_length: int) -> Prompt:
         # "Yes" and " Yes" are different tokens. The right one is what follows this very prompt.
         space = "" if after[-1].isspace() else " "
         opening, closing, *answered = tokens(tokenizer, [before, after, f"{after}{space}Yes", f"{after}{space}No"])

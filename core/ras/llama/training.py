@@ -47,7 +47,7 @@ def with_new_adapter(model: Any, seed: int) -> Any:
     """On a GPU or in 4 bits, activations are recomputed to save memory."""
     torch.manual_seed(seed % 2**31)
     if model.device.type == "cuda" or getattr(model, "is_loaded_in_4bit", False):
-        model.gradient_checkpointing_enable({"use_reentrant": False})
+        model.activation_checkpointing_enable()
     return peft.get_peft_model(
         model, peft.LoraConfig(task_type="CAUSAL_LM", r=RANK, lora_alpha=ALPHA, target_modules="all-linear")
     )

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ _MANY_LABELS = 200_000
 _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b\ufeff"
 
 # Categories, unless nearly every row has its own text, as with identifiers.
-Texts: TypeAlias = pd.api.extensions.ExtensionArray
+type Texts = pd.api.extensions.ExtensionArray
 
 
 @dataclass(frozen=True)

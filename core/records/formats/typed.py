@@ -122,7 +122,7 @@ def _another_programs(source: str, program: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (MemoryError, InputError):
+    except MemoryError, InputError:
         raise
     except Exception as error:
         raise InputError(

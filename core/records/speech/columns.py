@@ -92,7 +92,7 @@ class Columns:
         return through(self.mapping, table, [*_MAPPED.values(), "hispanic"])
 
 
-def stop_keys(names: "pd.Series | pd.Categorical") -> pd.Series:
+def stop_keys(names: pd.Series | pd.Categorical) -> pd.Series:
     """Stops' identifiers, without the letter case and leading zeros that a spreadsheet may have changed."""
     texts = pd.Series(names, dtype="category")
     return texts.map(

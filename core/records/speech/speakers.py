@@ -35,7 +35,7 @@ class Speakers:
     by_stop: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
     @classmethod
-    def given(cls, everywhere: Mapping[str, str], table: Path | None, columns: Columns) -> "Speakers":
+    def given(cls, everywhere: Mapping[str, str], table: Path | None, columns: Columns) -> Speakers:
         by_stop: dict[tuple[str, str], str] = {}
         if table:
             fields, _ = single_table(table, columns.wanted(OF_UTTERANCES))
@@ -91,7 +91,7 @@ def _split_at_marks(turns: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     noted = turns[["(" in text or "[" in text for text in turns["text"]]]
     if noted.empty:
         return turns
-    parts = pd.Series(list(map(pieces, noted["text"], noted["audience"])), noted.index).explode()
+    parts = pd.Series(list(map(pieces, noted["text"], noted["audience"], strict=True)), noted.index).explode()
     if len(parts) > len(noted):
         ledger.record("Further turns, where the audience changes within one", len(parts) - len(noted))
     split = turns.loc[parts.index].assign(text=parts.str[0].to_numpy(), audience=parts.str[1].to_numpy())

@@ -92,7 +92,7 @@ def _regression(work: Work, tables: dict[str, pd.DataFrame]) -> bool:
     if crime is not None and "district" in crime:
         residents = residents[residents.index.isin(crime["district"])]
     years = sample.stops["year"] if sample.has("year") else pd.Series(0, districts.index)
-    counts = pd.crosstab(districts, years).reindex(residents.index).stack().rename_axis(["district", "year"])
+    counts = pd.crosstab(districts, years).reindex(residents.index).stack().dropna().rename_axis(["district", "year"])
     places = counts.index.to_frame(index=False)
     heads = residents.loc[places["district"]].reset_index(drop=True)
     shares = heads.filter(["black", "hispanic"]).div(SHARE_STEP * heads["total"], axis=0)

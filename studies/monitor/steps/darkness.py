@@ -50,7 +50,8 @@ def _in_the_evening(sample: Sample, centre: tuple[float, float], zone: str | Non
     stops = stops[(stops["stop_type"] == "vehicle") & stops["date"].notna() & (stops["minute"] >= 12 * 60)]
     steps = pd.DataFrame(0.0, stops.index, ["latitude", "longitude"])
     if not one_place and len(stops):
-        steps = ((stops[["latitude", "longitude"]] - centre) / _PLACE_DEGREES).round().where(stops["x_km"].notna())
+        offsets = stops[["latitude", "longitude"]] - np.array(centre)
+        steps = (offsets / _PLACE_DEGREES).round().where(stops["x_km"].notna())
         # Where nearly all the stops lie together, the rest are misplaced or not placed at all.
         if (steps.abs().max(axis=1) > 0).mean() < _MAX_STRAY_SHARE:
             steps[:] = 0.0

@@ -113,7 +113,7 @@ class _Checker(Tallies):
                 driving = known & (self.stops["stop_type"] == "vehicle").to_numpy()
                 if (
                     driving.sum() >= MIN_STOPS
-                    and wilson(hits[driving].mean(), driving.sum()).low > _MAX_VEHICLE_SEARCHES
+                    and wilson(hits[driving].mean(), int(driving.sum())).low > _MAX_VEHICLE_SEARCHES
                 ):
                     yield self._unlikely(
                         measure,
@@ -124,7 +124,7 @@ class _Checker(Tallies):
                     )
             if known.sum() < 2 * MIN_STOPS:
                 continue
-            rate = wilson(hits.sum() / known.sum(), known.sum())
+            rate = wilson(hits.sum() / known.sum(), int(known.sum()))
             if measure == HITS[SEARCHES] and (rate.high < _HIT_RATES[0] or rate.low > _HIT_RATES[1]):
                 yield self._unlikely(
                     measure, hits, known, "of searches found something", "most agencies report 10% to 50%"
@@ -166,7 +166,7 @@ class _Checker(Tallies):
             yield Remark("Time zone", text, ("minute",))
         minutes = self.stops["minute"].dropna().to_numpy(np.intp) if self.sample.has("minute") else []
         if len(minutes) >= 2 * MIN_STOPS:
-            counts = np.bincount(minutes)
+            counts: np.ndarray = np.bincount(minutes)
             if counts.max() > max(_PILE_STOPS, _MAX_ON_ONE_MINUTE * len(minutes)):
                 clock = "{:02}:{:02}".format(*divmod(counts.argmax(), 60))
                 text = (

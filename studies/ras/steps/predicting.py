@@ -10,10 +10,10 @@ from scipy.special import expit
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.extras import require_extra
 from core.ras.baselines import BASELINES, Examples, baseline_chances
 from core.ras.chat import Chat, Reply, Request
 from core.ras.ensembles import ENSEMBLES, ensemble_chances
-from core.ras.extra import require_llm
 from core.ras.predictor import calibration, with_probability
 from core.ras.prompts import rating_prompt
 from core.run.seeds import child_seed
@@ -39,7 +39,7 @@ def chosen_models(options: Evaluate) -> list[str]:
     if set(asked) & set(COMBINED) and len(set(asked) & set(SINGLE) - {"untuned"}) < 2:
         raise InputError("--models: an ensemble needs two other models to combine. Name them too.")
     if needy := set(asked) & {*LLAMAS, "neural", *(() if options.server else PROMPTED)}:
-        require_llm(f"The model {min(needy)}")
+        require_extra("llm", f"The model {min(needy)}")
     return [name for name in (*SINGLE, *COMBINED) if name in asked]
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from core.extras import require_extra
 from core.ras.baselines import train_ngram
-from core.ras.extra import require_llm
 from core.records.narratives import Narratives
 from core.report.csv_tables import rows_csv
 from core.run.seeds import child_seed
@@ -23,7 +23,7 @@ _LOSS_POINTS = 40
 def train(work: Work, narratives: Narratives, options: Train) -> None:
     """With no split, 15% of the narratives calibrate the model and the rest train it. A test part is never read."""
     if options.kind == "llama":
-        require_llm("Without --kind ngram, training")
+        require_extra("llm", "Without --kind ngram, training")
     stops = coded_stops(work, narratives, options, (0.85, 0.15))
     examples, validation, results = examples_of(stops, options), stops[stops["part"] == "validation"], work.results
     if options.kind == "ngram":

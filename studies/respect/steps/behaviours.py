@@ -23,7 +23,7 @@ def coverage(results: Estimates, sample: Sample) -> Group:
     lengths = np.bincount(sample.utterances["stop"], minlength=len(sample.stops))
     for group in (*usable.split("race"), usable):
         results.add("stops", group.by, len(group), None, [group.cell()])
-        results.add("utterances", group.by, lengths[group.cell().rows].sum(), None, [group.cell()])
+        results.add("utterances", group.by, int(lengths[group.cell().rows].sum()), None, [group.cell()])
     for kind in COVERAGE:
         for group in Group.of(kind, sample.stops.assign(hit=sample.stops["coverage"] == kind)).split("race"):
             group.add_hit_rate(results, "coverage", transcript=kind)

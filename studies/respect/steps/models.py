@@ -76,7 +76,7 @@ class Comparison:
     @classmethod
     def of(
         cls, race: str, rows: pd.DataFrame, stops: pd.DataFrame, settings: Settings, cells: Sequence[Cell] = ()
-    ) -> "Comparison":
+    ) -> Comparison:
         stops = stops[stops["race"].isin([race, "white"]) & stops.index.isin(rows["stop"])]
         return cls(race, rows[rows["stop"].isin(stops.index)], stops, settings, cells)
 

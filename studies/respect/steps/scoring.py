@@ -17,7 +17,7 @@ class Weights:
     without_names: pd.DataFrame
 
     @classmethod
-    def published(cls) -> "Weights":
+    def published(cls) -> Weights:
         return cls(published_weights(), published_weights())
 
 

@@ -66,7 +66,7 @@ class Modelled:
             unit=units[first], drawn=drawn[first]
         )
         self.times: NDArray[np.uint8] = np.empty((design.draws, drawn.max() + 1), np.uint8)
-        for draw, times in enumerate(resamples(drawn.max() + 1, child_seed(seed, "draws"), design.draws)):
+        for draw, times in enumerate(resamples(int(drawn.max()) + 1, child_seed(seed, "draws"), design.draws)):
             self.times[draw] = times
 
     def cells(self, race: str) -> list[Cell]:

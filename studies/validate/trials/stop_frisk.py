@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import rankdata
 
 from core.records import read_nypd
 from core.report.estimates import Estimates
@@ -62,6 +61,6 @@ def trial(city: City, seed: int) -> Scores:
 
 
 def _expected_auc(score: np.ndarray, risk: np.ndarray) -> float:
-    level = rankdata(score, "dense") - 1
+    level = np.unique(score, return_inverse=True)[1]
     hits, misses = np.bincount(level, risk), np.bincount(level, 1 - risk)
     return float(hits @ (np.cumsum(misses) - misses / 2) / (hits.sum() * misses.sum()))

@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
 
 from core.ras import ngram
+from core.ras.baselines import Examples
 from core.ras.ensembles import ensemble_chances
 from core.ras.metrics import Decided
 from core.ras.predictor import calibration, fingerprints
@@ -85,3 +86,11 @@ def test_each_greedy_rule_is_the_best_that_is_left(random):
             removal_steps(reasons, order), unlawful, left.mean(), np.ones(120)
         ) == pytest.approx(shares[reason])
     assert (left == reasons.isna()).all()
+
+
+def test_tied_words_are_kept_in_alphabetical_order_on_any_processor():
+    words = [f"w{number:05}" for number in range(6000)]
+    texts = pd.Series([" ".join(words), " ".join(words[-100:]), " ".join(words[:4900]), " ".join(words[4900:5900])])
+    parts = np.array(["train", "train", "test", "test"])
+    examples = Examples(texts, pd.DataFrame(index=texts.index), np.array([True, False] * 2), parts, "stop")
+    assert np.ravel(examples.bag_of_words.sum(axis=1)).tolist() == [5000, 100, 4900, 0]

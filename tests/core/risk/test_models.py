@@ -66,7 +66,7 @@ def test_extracted_coefficients_predict_as_vowpal_wabbit_does_at_the_term_limit(
 def test_ridge_logit_matches_scikit_learn():
     covariates, hits, _ = sample(3000)
     x = Encoding.learn(covariates).indicators(covariates)
-    reference = LogisticRegression(C=0.3, solver="newton-cholesky", tol=1e-10).fit(x, hits)
+    reference = LogisticRegression(alpha=1 / 0.3, solver="newton-cholesky", tol=1e-10).fit(x, hits)
     intercept, slopes = fit_ridge_logit(sparse.csr_array(x), hits, 0.3)
     np.testing.assert_allclose([intercept, *slopes], [*reference.intercept_, *reference.coef_[0]], atol=1e-5)
 

@@ -22,7 +22,7 @@ def parts(stops):
 
 
 def settle(stops):
-    return settle_heuristics(*parts(stops), stops.date.dt.dayofyear.to_numpy() % 5)
+    return settle_heuristics(*parts(stops), stops.date.dt.day_of_year.to_numpy() % 5)
 
 
 def scoring(rule):

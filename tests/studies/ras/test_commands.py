@@ -56,7 +56,9 @@ def test_boston(boston, tmp_path):
     areas = {e.by["model"]: e.value for e in results.select("auc", "model")}
     readme = {"logistic": 0.777, "logistic_tuned": 0.807, "forest": 0.841, "ngram": 0.846}
     assert {model: areas[model] for model in readme} == pytest.approx(readme, abs=0.01)
-    assert areas[results.select("chosen_on_validation", "model")[0].by["model"]] >= 0.84
+    assert areas["ngram"] >= 0.84
+    validated = {e.by["model"]: e.value for e in results.select("validation_auc", "model", inputs="narrative")}
+    assert results.select("chosen_on_validation", "model")[0].by["model"] == max(validated, key=validated.get)
     assert [e.value < 0.82 for e in results.select("transfer_auc", "model", "split")] == [True, True]
 
 
@@ -186,7 +188,7 @@ def test_an_audit_from_the_draw_to_the_verdict(run, model, tmp_path):
         pd.read_csv(drawn.folder / "rows.csv").row - 1,
     )
     sheet = book.get_sheet_by_name("Coding", load_merged_cells=False).to_python()
-    assert [cells[1:] for cells in sheet[1:]] == [["", "", text or ""] for text in table.narrative[rows]]
+    assert [cells[1:] for cells in sheet[1:]] == [["", "", text] for text in table.narrative[rows].fillna("")]
     assert drawn.estimates.get("audited").value == 3000
 
     first = np.where(table.label[rows], "Yes", "No").tolist()
