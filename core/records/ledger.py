@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+READ_FROM = "Read from "
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -14,6 +16,14 @@ class Entry:
     reason: str
     rows: int
     left: int
+
+    @property
+    def before(self) -> int:
+        return self.left - self.rows
+
+    @property
+    def is_a_file(self) -> bool:
+        return self.reason.startswith(READ_FROM)
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,10 @@ class Ledger:
     @property
     def left(self) -> int:
         return self.entries[-1].left if self.entries else 0
+
+    @property
+    def reasons(self) -> list[str]:
+        return [entry.reason for entry in self.entries]
 
     def record(self, reason: str, rows: int) -> None:
         self.entries.append(Entry(reason, rows, self.left + rows))

@@ -22,7 +22,7 @@ from python_calamine import CalamineError
 from core.errors import InputError
 from core.records.formats import delimited, margins, typed, workbook
 from core.records.formats.columns import Columns, Wanted, check_size, column_key
-from core.records.ledger import Ledger
+from core.records.ledger import READ_FROM, Ledger
 
 _GIVE_HEADER = "Give the agency's file with its header row, and check any names that you gave"
 _DAMAGE = (
@@ -71,7 +71,7 @@ class TextTable:
 
     def open_ledger(self) -> Ledger:
         ledger = Ledger()
-        ledger.record(f"Read from {self.source}", self.rows_read)
+        ledger.record(READ_FROM + self.source, self.rows_read)
         for reason, rows in self.not_records.items():
             if rows:
                 ledger.record(f"{reason} in {self.source}", -rows)

@@ -13,7 +13,7 @@ from core.report.charts import Chart, Figure
 from core.report.document import Document, Excerpt, Number, Table
 from core.report.estimates import Estimate
 
-_ESTIMATE_FIELDS = ("low", "high", "count", "n", "status")
+_ESTIMATE_FIELDS = ("low", "high", "count", "n", "status", "rounded_to")
 
 Records = Sequence[Mapping[str, object]]
 

@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from core.arrays import Ints
+from core.report.cells import Cell, Rounding
 from core.uncertainty import Interval
 
 Status = Literal["suppressed", "too_few", "not_recorded", "unbounded", "not_converged"]
@@ -14,24 +14,12 @@ FORMAT = 1
 _DIGITS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Cell:
-    """Stops whose number is published: `rows`, and the `hits` among them if that number is too.
-
-    Both hold row numbers of the stop table. Cells of one `table` have the same rows or none in common. An
-    `exempt` cell is not defined by who or where. A `deferred` one gives way to all that are not.
-    """
-
-    table: Hashable
-    rows: Ints
-    hits: Ints | None = None
-    exempt: bool = False
-    deferred: bool = False
-
-
 @dataclass(frozen=True)
 class Estimate:
-    """`count` is a rate's numerator and `n` its denominator. It is hidden if any of its `cells` is."""
+    """`count` is a rate's numerator and `n` its denominator. It is hidden if any of its `cells` is.
+
+    `rounded_to` is the step of its `rounding`, once suppression has applied that.
+    """
 
     id: str
     by: Mapping[str, str]
@@ -42,6 +30,8 @@ class Estimate:
     count: int | None = None
     status: Status | None = None
     cells: Sequence[Cell] = ()
+    rounding: Rounding | None = None
+    rounded_to: float | None = None
 
     @property
     def interval(self) -> Interval:
@@ -55,20 +45,35 @@ class Estimate:
     def hidden(self) -> Estimate:
         return Estimate(self.id, self.by, status="suppressed")
 
+    def rounded(self, *, keep_n: bool) -> Estimate:
+        assert self.rounding
+        numbers: dict[str, Any] = {
+            name: self.rounding.applied_to(number)
+            for name in ("value", "low", "high")
+            if (number := getattr(self, name)) is not None
+        }
+        step = self.rounding.step if numbers else None
+        return replace(self, **numbers, n=self.n if keep_n else None, rounded_to=step)
+
     def as_json(self) -> dict[str, Any]:
         fixed = {name: getattr(self, name) for name in ("id", "by", "value", "low", "high", "n")}
-        return fixed | {name: value for name in ("count", "status") if (value := getattr(self, name)) is not None}
+        optional = {name: getattr(self, name) for name in ("count", "status", "rounded_to")}
+        return fixed | {name: value for name, value in optional.items() if value is not None}
 
 
 class Estimates:
     """Estimates in the order they were made, unique by `id` and `by`.
 
     `unplaced` cells are published nowhere. They hold the stops that a table leaves out for want of a value, whose
-    number says nothing of anyone.
+    number says nothing of anyone. `elsewhere` names the counts that the report gives outside its estimates, as in
+    a ledger. Suppression sets `min_cell` and `hidden_counts`, and keeps only the `elsewhere` that may be shown.
     """
 
     def __init__(self, estimates: Iterable[Estimate] = ()) -> None:
         self.unplaced: list[Cell] = []
+        self.elsewhere: dict[str, Cell] = {}
+        self.min_cell = 0
+        self.hidden_counts: set[int] = set()
         self._by_key = {_key(estimate.id, estimate.by): estimate for estimate in estimates}
 
     def __iter__(self) -> Iterator[Estimate]:
@@ -84,12 +89,14 @@ class Estimates:
         *,
         count: int | None = None,
         absent: Status = "too_few",
+        rounding: Rounding | None = None,
     ) -> None:
         """A result that is not finite is stored without a value, and with `absent` as the reason."""
         if _key(id, by) in self._by_key:
             raise KeyError(f"{id} {by} was estimated twice.")
         interval = result if isinstance(result, Interval) else Interval(float(result))
-        estimate = Estimate(id, {name: str(level) for name, level in by.items()}, n=n, count=count, cells=cells)
+        levels = {name: str(level) for name, level in by.items()}
+        estimate = Estimate(id, levels, n=n, count=count, cells=cells, rounding=rounding)
         if not math.isfinite(interval.value):
             estimate = replace(estimate, status=absent)
         elif math.isfinite(interval.low + interval.high):
@@ -98,6 +105,9 @@ class Estimates:
         else:
             estimate = replace(estimate, value=_rounded(interval.value))
         self._by_key[_key(id, by)] = estimate
+
+    def could_be_hidden(self, count: int) -> bool:
+        return 0 < count < self.min_cell or count in self.hidden_counts
 
     def get(self, id: str, **by: object) -> Estimate:
         """The estimate, or one marked `not_recorded` if the run made none."""

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import xlsxwriter
@@ -10,10 +11,11 @@ from core.report.csv_tables import Records, used_columns
 from core.report.layout import Layout, exhibits
 
 
-def tables_xlsx(layout: Layout, tables: Mapping[str, Records]) -> bytes:
+def tables_xlsx(layout: Layout, tables: Mapping[str, Records], made: datetime) -> bytes:
     """A sheet is named for its exhibit, such as Table 3."""
     laid, notice = exhibits(layout, "table"), [[layout["notice"]]] * bool(layout["notice"])
     with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
+        book.set_properties({"created": made})
         bold = book.add_format({"bold": True, "text_wrap": True})
         listed = ([block["label"], block["name"], block["caption"]] for block in laid)
         _sheet(book.add_worksheet("Contents"), [*notice, [layout["title"]]], ["Sheet", "Name", "Caption"], listed, bold)

@@ -1,13 +1,14 @@
 """Groups of stops, each able to say which cell it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Ints
-from core.report.estimates import Cell, Estimates
+from core.report.cells import Cell
+from core.report.estimates import Estimates
 from core.uncertainty import rate_interval
 
 # Splits that say nothing of who or where. Any other is protected, so a new one is safe by default.
@@ -68,9 +69,9 @@ class Group:
             )
         return self._cells[hits]
 
-    def add_hit_rate(self, estimates: Estimates, id: str, **more: object) -> None:
+    def add_hit_rate(self, estimates: Estimates, id: str, hidden_with: Sequence[Cell] = (), **more: object) -> None:
         rate, count = rate_interval(self["hit"], self["cluster"]), int(self["hit"].sum())
-        estimates.add(id, self.by | more, rate, len(self), [self.cell(hits=True)], count=count)
+        estimates.add(id, self.by | more, rate, len(self), [self.cell(hits=True), *hidden_with], count=count)
 
     def _parts(self, columns: tuple[str, ...]) -> Iterator[Group]:
         arrays = [self.frame[column].array for column in columns]

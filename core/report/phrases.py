@@ -53,7 +53,17 @@ def whole(number: float) -> str:
 
 
 def value(estimate: Estimate, style: Style = percent) -> str:
-    return ABSENT[estimate.status or "too_few"] if estimate.value is None else style(estimate.value)
+    if estimate.value is None:
+        return ABSENT[estimate.status or "too_few"]
+    return about(estimate, style) + style(estimate.value)
+
+
+def about(estimate: Estimate, style: Style) -> str:
+    """The word that goes before a figure which was rounded more than `style` shows."""
+    if estimate.value is None or estimate.rounded_to is None:
+        return ""
+    reach = 0.4 * estimate.rounded_to
+    return "" if style(estimate.value - reach) == style(estimate.value + reach) else "about "
 
 
 def span(estimate: Estimate, style: Style = percent) -> str:
@@ -98,7 +108,7 @@ def suppression_explained(min_cell: int) -> str:
         return "Small cells are not hidden in this run. They may identify people, so check before sharing it."
     return (
         f"In a group defined by who or where, a count from 1 to {min_cell - 1} is hidden, with every figure made "
-        "from it and any other from which subtraction would reveal it. The ledger is exempt: it may show how few rows "
-        "a step set aside, though not what happened in them. Hidden, too few to estimate, not recorded and zero are "
-        "four different things."
+        "from it and any other from which subtraction would reveal it. A figure whose last digits could reveal it is "
+        "rounded, after any test was made. Hidden, too few to estimate, not recorded and zero are four different "
+        "things."
     )

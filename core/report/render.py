@@ -1,7 +1,7 @@
 """A document as the files of an output folder."""
 
 from collections.abc import Callable, Collection
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 
 from core.report.chapters import DOCUMENT, document_json
@@ -23,16 +23,17 @@ def render(
     formats: Collection[str] = ("pdf", "docx", "xlsx"),
     made: datetime | None = None,
 ) -> dict[str, bytes]:
-    """HTML, SVG and CSV are always written, and the other `formats` as asked. The PDF is dated `made`, or now."""
+    """HTML, SVG and CSV are always written, and the other `formats` as asked. They are dated `made`, or now."""
+    made = made or datetime.now(UTC)
     figures = [block for block in document.blocks() if isinstance(block, Figure)]
     tables = exhibit_records(document)
     drawn = workers.map(partial(figure_svg, simulated=document.simulated), figures, "Drawing figures")
     svgs, layout = {figure.name: svg for figure, svg in zip(figures, drawn, strict=True)}, lay_out(document)
     svgs |= {block.name: block.svg for block in document.blocks() if isinstance(block, Excerpt) and block.svg}
     makers: dict[str, Callable[[], bytes]] = {
-        "report.docx": lambda: document_docx(layout, figure_pngs(svgs)),
+        "report.docx": lambda: document_docx(layout, figure_pngs(svgs), made),
         "report.pdf": lambda: document_pdf(layout, svgs, made),
-        "tables.xlsx": lambda: tables_xlsx(layout, tables),
+        "tables.xlsx": lambda: tables_xlsx(layout, tables, made),
     }
     wanted = [name for name in makers if name.partition(".")[2] in formats]
     written = workers.map(lambda name: makers[name](), wanted, "Writing documents", threads=True)

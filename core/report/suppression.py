@@ -7,15 +7,19 @@ tables and largest cells first. A cell is held back if
 2. a released count, less the released cells of one table inside it, would leave a small remainder; or
 3. sums and differences of released counts, over all tables, would give a small count of another cell, or the
    numerator of one that was held back.
+
+An estimate is hidden with its cells. One with a `Rounding` is rounded instead.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
 
 from core.arrays import Bools, Floats, Ints
-from core.report.estimates import Cell, Estimate, Estimates
+from core.report.cells import Cell
+from core.report.estimates import Estimate, Estimates
 
 _IN_SPAN = 1e-5  # of squared length, which is in stops; rounding error stays far below it
 
@@ -27,30 +31,65 @@ def suppress(estimates: Estimates, min_cell: int, published: Iterable[Estimate] 
     estimates that will stand beside these. They may be of the same stops, so a count of ours that one of them
     repeats is taken as known, and a figure that they hide is hidden here too.
     """
-    cells: dict[str | None, dict[Cell, None]] = {}
+    if min_cell <= 1:
+        shown = Estimates(estimates)
+        shown.elsewhere = estimates.elsewhere
+        return shown
+    known, withheld = _in_other_runs(estimates, list(published))
+    hidden: set[Cell] = set()
+    for cells, optional in _cells_by_agency(estimates):
+        hidden |= _cells_to_hide(cells, optional, min_cell, unplaced=estimates.unplaced, known=known, withheld=withheld)
+    shown = Estimates(_as_shown(estimate, hidden) for estimate in estimates)
+    shown.elsewhere = {name: cell for name, cell in estimates.elsewhere.items() if cell not in hidden}
+    shown.min_cell = min_cell
+    shown.hidden_counts = {len(part) for cell in hidden for part in (cell.rows, cell.hits) if part is not None}
+    return shown
+
+
+def _as_shown(estimate: Estimate, hidden: set[Cell]) -> Estimate:
+    if hidden.intersection(estimate.cells):
+        return estimate.hidden()
+    if estimate.rounding is None:
+        return estimate
+    secret = hidden.intersection(estimate.rounding.cells)
+    if estimate.rounding.cells and not secret:
+        return estimate
+    return estimate.rounded(keep_n=all(len(cell.rows) != estimate.n for cell in secret))
+
+
+def _cells_by_agency(estimates: Estimates) -> list[tuple[list[Cell], list[Cell]]]:
+    """Each agency's cells, and its optional ones, which only keep some digits or a line of the ledger.
+
+    A cell belongs to the agency of the first estimate that names it.
+    """
+    needed: dict[Cell, str | None] = {}
+    optional: dict[Cell, str | None] = dict.fromkeys(estimates.elsewhere.values())
     for estimate in estimates:
-        cells.setdefault(estimate.by.get("agency"), {}).update(dict.fromkeys(estimate.cells))
-    told, withheld = _in_other_runs(estimates, list(published))
-    hidden = {
-        cell
-        for own in cells.values()
-        for cell in cells_to_hide(list(own), min_cell, estimates.unplaced, told, withheld)
-    }
-    return Estimates(e.hidden() if hidden.intersection(e.cells) else e for e in estimates)
+        for cell in estimate.cells:
+            needed.setdefault(cell, estimate.by.get("agency"))
+        for cell in estimate.rounding.cells if estimate.rounding else ():
+            optional.setdefault(cell, estimate.by.get("agency"))
+    agencies: dict[str | None, tuple[list[Cell], list[Cell]]] = defaultdict(lambda: ([], []))
+    for cell, agency in needed.items():
+        agencies[agency][0].append(cell)
+    for cell, agency in optional.items():
+        if cell not in needed:
+            agencies[agency][1].append(cell)
+    return list(agencies.values())
 
 
-def cells_to_hide(
-    cells: list[Cell],
+def _cells_to_hide(
+    needed: list[Cell],
+    optional: list[Cell],
     min_cell: int,
-    unplaced: Sequence[Cell] = (),
-    told: Sequence[tuple[Cell, int]] = (),
-    withheld: Collection[Cell] = (),
+    *,
+    unplaced: Sequence[Cell],
+    known: Sequence[tuple[Cell, int]],
+    withheld: Collection[Cell],
 ) -> set[Cell]:
-    """`told` pairs a cell with 0 if its size is known from elsewhere, or with 1 if its hits are."""
-    if min_cell <= 1 or not cells:
-        return set()
+    """`known` pairs a cell with 0 if another run gives its size, or with 1 if it gives its hits."""
+    cells = [*needed, *optional]
     disclosure = _Disclosure([*cells, *unplaced], min_cell)
-    order = {kind: place for place, kind in enumerate(dict.fromkeys(map(_kind, cells)))}
     for cell in unplaced:
         disclosure.set_aside(cell)
     for cell in cells:
@@ -58,11 +97,13 @@ def cells_to_hide(
             disclosure.keep_secret(cell)
         if cell.exempt:
             disclosure.release(disclosure.counts_of[cell], force=True)
-    for cell, part in told:
+    for cell, part in known:
         disclosure.release([disclosure.counts_of[cell][part]])
     # Tables come in the order that the study made them, which is their order of importance.
+    order = {kind: place for place, kind in enumerate(dict.fromkeys(map(_kind, needed)))}
+    ranked = sorted(needed, key=lambda cell: (cell.deferred, order[_kind(cell)], -len(cell.rows)))
     hidden = set()
-    for cell in sorted((c for c in cells if not c.exempt), key=lambda c: (c.deferred, order[_kind(c)], -len(c.rows))):
+    for cell in (cell for cell in (*ranked, *optional) if not cell.exempt):
         if cell in withheld or not disclosure.release(disclosure.counts_of[cell]):
             disclosure.keep_secret(cell)
             hidden.add(cell)
@@ -75,15 +116,15 @@ def _in_other_runs(estimates: Estimates, published: list[Estimate]) -> tuple[lis
         for number in (other.value, other.n, other.count):
             levels_with.setdefault(number, []).append(set(other.by.values()))
     secret = {(other.id, other.by.get("race")) for other in published if other.status == "suppressed" and _plain(other)}
-    told, withheld = [], set()
+    known, withheld = [], set()
     for estimate in (estimate for estimate in estimates if len(estimate.cells) == 1):
         cell, levels = estimate.cells[0], set(estimate.by.values())
         for part, members in enumerate([cell.rows, cell.hits]):
             if members is not None and any(levels <= own for own in levels_with.get(len(members), ())):
-                told.append((cell, part))
+                known.append((cell, part))
         if _plain(estimate) and (estimate.id, estimate.by.get("race")) in secret:
             withheld.add(cell)
-    return told, withheld
+    return known, withheld
 
 
 def _plain(estimate: Estimate) -> bool:

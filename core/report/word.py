@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import docx
@@ -16,13 +17,14 @@ from core.report.layout import Layout, spelled_out, with_text
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def document_docx(layout: Layout, pngs: Mapping[str, bytes]) -> bytes:
+def document_docx(layout: Layout, pngs: Mapping[str, bytes], made: datetime) -> bytes:
     layout, document = (
         with_text(layout, lambda text: _NOT_XML.sub(lambda found: spelled_out(found[0]), text)),
         docx.Document(),
     )
     properties, page = document.core_properties, document.sections[0]
     properties.title, properties.author, properties.comments = layout["title"][:255], "", ""
+    properties.created = properties.modified = made
     page.left_margin = page.right_margin = Inches(1)
     page.header.paragraphs[0].add_run(layout["notice"]).bold = True
     footer = page.footer.paragraphs[0]

@@ -24,13 +24,18 @@ def weights_revision(folder: Path) -> str:
     return "+".join(sha256(path)[:16] for path in sorted(folder.glob("*.safetensors")))
 
 
+def model_label(name: str) -> str:
+    """A hub's name, or of a folder only the last part, which is all that a report or a manifest may show."""
+    return Path(name).name if Path(name).is_absolute() else name
+
+
 def absolute(path: Path) -> str:
     """A link keeps its own name, which is the one that the report shows."""
     return os.path.abspath(path)  # noqa: PTH100
 
 
 def describe_input(path: Path, role: str, **details: str) -> dict[str, Any]:
-    """One entry of the manifest's `inputs`."""
+    """One entry of the manifest's `inputs`, whose path is still the real one."""
     facts = {"path": absolute(path), "bytes": path.stat().st_size, "sha256": sha256(path)}
     return {"role": role, **facts, **details}
 

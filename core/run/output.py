@@ -3,12 +3,13 @@
 import shutil
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from core.errors import InputError
 from core.run.manifest import recorded_outputs, sha256
+from core.run.permissions import OWNER_ONLY, keep_permissions
 
 # A trained model may have taken hours, and attorneys may be coding a plan's sample.
 _NEVER_REPLACED = ("plainview-model.json", "audit-plan.json")
@@ -38,16 +39,29 @@ def check_replaceable(folder: Path) -> None:
             )
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write `files` beside `folder`, then swap them in by renaming."""
+def write_folder(folder: Path, files: Mapping[str, bytes | Path], private: Collection[str] = ()) -> None:
+    """Write `files` beside `folder`, then swap them in by renaming. A path is copied.
+
+    Each file and folder keeps the permissions of the one that it replaces, but only its owner may read a `private` one.
+    """
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
     _sweep(folder.parent, prefix := f".{folder.name}-partial-")
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=prefix) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
-        for name, content in files.items():
-            (new / name).parent.mkdir(parents=True, exist_ok=True)
-            (new / name).write_bytes(content)
+        # Folders come first, so that their files inherit what they would in the real ones.
+        for name in sorted({parent for file in files for parent in Path(file).parents}):
+            (new / name).mkdir()
+            keep_permissions(folder / name, new / name)
+        for file, content in files.items():
+            if isinstance(content, Path):
+                shutil.copyfile(content, new / file)
+            else:
+                (new / file).write_bytes(content)
+            if file in private:
+                (new / file).chmod(OWNER_ONLY)  # no one else can enter the scratch folder meanwhile
+            else:
+                keep_permissions(folder / file, new / file)
         check_replaceable(folder)
         try:
             if folder.exists():

@@ -16,7 +16,7 @@ class UnavailableError(InputError):
 
 @contextmanager
 def sealed(models: Mapping[str, tuple[Path, str]]) -> Iterator[None]:
-    """`models` has the folder and revision of each language model that may be used, by its name in the run."""
+    """`models` has the folder and revision of each language model that may be used, by its `model_label`."""
     token = _MODELS.set(models)
     try:
         yield

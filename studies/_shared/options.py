@@ -11,7 +11,6 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from core.column_map import ColumnMap
 from core.errors import InputError
-from core.run.manifest import absolute
 from core.text import text_of
 
 _BACKSLASHES = r"Put a path with backslashes in single quotes, as in 'C:\data\new.csv'."
@@ -94,16 +93,6 @@ class CommonOptions(BaseOptions):
             if path.resolve().is_relative_to(folder):
                 raise InputError(f"{path} is in the output folder, which a run replaces. Choose another with --out.")
         return folder
-
-    def as_recorded(self) -> dict[str, Any]:
-        """For the manifest, with paths that hold in any folder."""
-
-        def whole(value: Any) -> Any:
-            if isinstance(value, list):
-                return list(map(whole, value))
-            return absolute(value) if isinstance(value, Path) else value
-
-        return self.model_dump(mode="json") | {name: whole(own) for name, own in self if isinstance(own, Path | list)}
 
     def _default_name(self, study: str) -> str:
         return study

@@ -22,11 +22,14 @@ from core.report.render import render
 from core.report.suppression import suppress
 from core.run.cache import Finished
 from core.run.frames import copy_on_write
+from core.run.locations import remember
 from core.run.manifest import MANIFEST, manifest_json, versions
 from core.run.output import check_replaceable, write_folder
 from core.run.parallel import Progress, Workers, one_thread, silent
 from studies._shared.error_rates import with_error_rates
 from studies._shared.options import CommonOptions, split
+from studies._shared.private import ROWS, private_files
+from studies._shared.recording import record
 
 
 @dataclass(frozen=True)
@@ -77,18 +80,21 @@ def run_study(study: str, options: CommonOptions, progress: Progress = silent) -
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise InputError(f"A scratch file cannot be written ({error.strerror}). Make room, and run again.") from error
-    record = {
+    resolved = {"out": folder, "jobs": made.workers.jobs, **made.analysis.resolved_options}
+    recorded = record(options, resolved, made.analysis.inputs)
+    about = {
         "study": study,
         "simulated": made.document.simulated,
-        "options": options.as_recorded()
-        | {"out": str(folder), "jobs": made.workers.jobs, **made.analysis.resolved_options},
+        "run": remember(recorded.locations),
+        "options": recorded.options,
         "seed": options.seed,
-        "inputs": list(made.analysis.inputs),
+        "inputs": recorded.inputs,
         "started": started.isoformat(),
         "seconds": round(time.perf_counter() - clock, 1),
     }
+    files = {**made.files, MANIFEST: manifest_json(about, made.files)}
     try:
-        write_folder(folder, {**made.files, MANIFEST: manifest_json(record, made.files)})
+        write_folder(folder, files, private_files(made.files, recorded.options))
     except OSError as error:
         raise InputError(f"{folder} cannot be written ({error.strerror}). Choose another with --out.") from error
     if made.workers.finished:
@@ -117,5 +123,5 @@ def compute(
     files = render(document, workers, split(options.formats), started)
     files |= {"results.json": estimates.to_json(study, document.simulated), **analysis.files}
     if options.rows:
-        files["rows.csv"] = rows_csv(analysis.rows(), document.simulated)
+        files[ROWS] = rows_csv(analysis.rows(), document.simulated)
     return Computed(analysis, estimates, document, files, workers)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
@@ -34,7 +35,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         {
             "quote": any(chapter.options.get("quote") for chapter in sources.chapters),
             "period": work.sample.period,
-            "key": key[0]["path"] if key else None,
+            "key": Path(key[0]["path"]) if key else None,
         },
         chapters=[chapter.estimates for chapter in sources.chapters],
     )

@@ -30,7 +30,7 @@ def compose(context: Context, results: Estimates) -> Document:
             *(section for section in body if section.blocks),
             *_chapters(context),
             data_and_methods.not_run(context),
-            data_and_methods.records(context),
+            data_and_methods.records(context, results),
             data_and_methods.methods(context, results),
         ],
     )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from core.discoveries import FAMILY_ERROR_RATE, holm_p_values
-from core.report.estimates import Cell, Estimates
+from core.report.cells import Cell
+from core.report.estimates import Estimates
 from core.report.groups import Group
 from core.run.parallel import SERIAL, Workers
 from studies.monitor.sample import UNRECORDED, Sample
@@ -66,7 +67,11 @@ class Work:
         for adjusted, kind in ((True, "adjusted"), (False, "descriptive")):
             tests = [test for test in self.tests if (test.of in ADJUSTED) == adjusted]
             self.results.add("tests", {"kind": kind}, len(tests))
-            for test, corrected in zip(tests, holm_p_values([test.p_value for test in tests]), strict=True):
+            corrections = list(zip(tests, holm_p_values([test.p_value for test in tests]), strict=True))
+            # Holm's method raises a p-value to an earlier test's, whose counts it could then give away.
+            set_by = {corrected: test for test, corrected in sorted(corrections, key=lambda pair: -pair[0].p_value)}
+            for test, corrected in corrections:
                 by, found = {"of": test.of, **test.by}, corrected < FAMILY_ERROR_RATE
-                self.results.add("corrected_p_value", by, float(f"{corrected:.3g}"), None, test.cells)
+                cells = [*test.cells, *(set_by[corrected].cells if 0 < corrected < 1 else ())]
+                self.results.add("corrected_p_value", by, float(f"{corrected:.3g}"), None, cells)
                 self.results.add("finding", by, test.direction * found)

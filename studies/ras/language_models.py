@@ -17,7 +17,7 @@ from core.ras.baselines import Examples
 from core.ras.chat.asking import Chat, Store
 from core.ras.predictor import CARD, Predictor
 from core.ras.topics import Embed
-from core.run.manifest import describe_input
+from core.run.manifest import describe_input, model_label
 from core.run.seeds import child_seed
 from studies.ras.options import Columns, Evaluate, Topics, Train
 from studies.ras.work import Work
@@ -104,7 +104,8 @@ def _announce(work: Work, predictor: Predictor, precision: str) -> None:
     if card := predictor.card.llama:
         where = "a GPU" if llm(work, "llama.base").device() == "cuda" else "the CPU"
         _record(work, "base", card.base, card.revision)
-        work.tell(f"The Llama is {card.base}{' in 4 bits' * card.four_bit}, on {where}. It scores in {precision}.")
+        name = model_label(card.base)
+        work.tell(f"The Llama is {name}{' in 4 bits' * card.four_bit}, on {where}. It scores in {precision}.")
 
 
 def open_chat(work: Work, options: Evaluate | Topics) -> Chat:
@@ -115,7 +116,7 @@ def open_chat(work: Work, options: Evaluate | Topics) -> Chat:
         model = server(options.server, options.chat_model, options.max_reply_tokens or 4000, options.batch)
     else:
         base = find_base(work, options.chat_model, "chat_model", "chat")
-        work.tell(f"Prompts go to {base.name}, on this machine.")
+        work.tell(f"Prompts go to {model_label(base.name)}, on this machine.")
         model = llm(work, "chat.local").LocalModel(base, options.max_reply_tokens or 300)
     return Chat(model, Store(cache_folder(options) / "replies.sqlite"), work.workers)
 

@@ -11,7 +11,9 @@ from studies.ras.work import Work
 
 def compose(work: Work, options: Tour, results: Estimates) -> Document:
     chapters = [chapter(results) for chapter in work.chapters]
-    records: list[Block] = [ledger_table(ledger, name, caption) for name, (caption, ledger) in work.ledgers.items()]
+    records: list[Block] = [
+        ledger_table(ledger, name, caption, results) for name, (caption, ledger) in work.ledgers.items()
+    ]
     notes = Ledger(notes=list(dict.fromkeys(note for _, ledger in work.ledgers.values() for note in ledger.notes)))
     methods = [text for chapter in chapters for text in chapter.methods]
     methods += [" ".join(work.notes), suppression_explained(options.min_cell), WHERE_NUMBERS_ARE]
@@ -22,7 +24,7 @@ def compose(work: Work, options: Tour, results: Estimates) -> Document:
         [
             Section("Findings", [block for chapter in chapters for block in chapter.findings]),
             *(section for chapter in chapters for section in chapter.sections),
-            Section("The records", [*records, notes_table(notes)]),
+            Section("The records", [*records, notes_table(notes, results)]),
             Section("Methods", [Paragraph(text) for text in methods if text]),
         ],
     )

@@ -7,9 +7,11 @@ import pandas as pd
 from core.errors import InputError
 from core.language import Rulebook
 from core.records.speech.ratings import Ratings
+from core.report.csv_tables import rows_csv
 from core.report.estimates import Estimates
-from core.run.manifest import absolute
+from core.report.groups import Group
 from core.run.parallel import Workers
+from studies._shared.private import LEFT_OUT
 from studies._shared.runner import Analysis
 from studies.respect.options import Options
 from studies.respect.report import compose
@@ -27,6 +29,7 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     settings = Settings(options.as_published, options.engine, max(MIN_STOPS, options.min_cell), options.seed)
     results, weights = Estimates(), Weights.published()
     of_ratings = of_transcripts = None
+    files: dict[str, bytes] = {}
     if sources.ratings:
         rows, refitted, unjoined = _studies_1_and_2(
             results, sources.ratings, sources.stops, rulebook, settings, workers
@@ -39,7 +42,10 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         sample = select_sample(sources.speech, sources.stops)
         workers.progress("Scoring utterances", 0, 1)
         scored = score_utterances(sample.utterances, rulebook, weights)
-        groups = _study_3(results, sample, scored, settings, workers)
+        usable = behaviours.coverage(results, sample, one_file_a_stop=bool(sources.speech.transcripts))
+        groups = _study_3(results, sample, usable, scored, settings, workers)
+        if options.rows:
+            files[LEFT_OUT] = rows_csv(sample.left_out(), sources.simulated)
         of_transcripts = describe_transcripts(sample, sources.speech, scored, groups, options.quote)
         about = sample.stops.loc[sample.utterances["stop"], ["stop", "race"]].reset_index(drop=True)
         rows = about.join([sample.utterances[["turn", "position"]], scored.scores["main"]])
@@ -49,8 +55,10 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         options, sources.simulated, rulebook, weights.full, sources.stop_ledger, of_ratings, of_transcripts
     )
     resolved: dict[str, object] = {"parser_versions": dict(rulebook.parser.versions)} if rulebook.parser else {}
-    skipped = {"skipped": list(map(absolute, sources.speech.skipped))} if sources.speech else {}
-    return Analysis(results, partial(compose, context), lambda: rows, inputs, resolved | skipped)
+    if sources.speech:
+        # verify puts empty files in their place. Their own names may be stops' identifiers.
+        resolved["skipped"] = [folder / f"skipped-{n}" for n, folder in enumerate(sources.speech.skipped_in, 1)]
+    return Analysis(results, partial(compose, context), lambda: rows, inputs, resolved, files)
 
 
 def _studies_1_and_2(
@@ -70,8 +78,10 @@ def _studies_1_and_2(
     return given.items.filter(["id", "stop"]).join(rated), weights, unjoined
 
 
-def _study_3(results: Estimates, sample: Sample, scored: Scored, settings: Settings, workers: Workers) -> list[str]:
-    usable, groups = behaviours.coverage(results, sample), settings.groups(sample.usable["race"])
+def _study_3(
+    results: Estimates, sample: Sample, usable: Group, scored: Scored, settings: Settings, workers: Workers
+) -> list[str]:
+    groups = settings.groups(sample.usable["race"])
     for race in groups:
         cells = [usable.only(race=name).cell() for name in (race, "white")]
         comparison = Comparison.of(race, sample.utterances, sample.stops, settings, cells)

@@ -28,6 +28,14 @@ class Sample:
     unmatched: list[str]
     ledger: Ledger
 
+    def left_out(self) -> pd.DataFrame:
+        """The `stop` and `reason` of each stop or transcript that is not used. It points to people."""
+        reasons = {"no_transcript": "no transcript", "too_short": "too few utterances"}
+        stops = self.stops[self.stops["coverage"] != "usable"]
+        named = [*zip(stops["stop"], stops["coverage"].map(reasons), strict=True)]
+        named += [(stop, "a transcript with no stop") for stop in self.unmatched]
+        return pd.DataFrame(named, columns=["stop", "reason"])
+
     @property
     def usable(self) -> pd.DataFrame:
         return self.stops[self.stops["coverage"] == "usable"]

@@ -29,21 +29,29 @@ class Sources:
 
 
 def load_sources(options: Options, workers: Workers) -> tuple[Sources, Inputs]:
+    inputs: Inputs = []
     if options.files or options.ratings:
         workers.progress("Reading files", 0, 1)
         sources = _read(options)
-        files = [(path, "utterances") for path in (sources.speech.files if sources.speech else [])]
+        speech = sources.speech or Speech()
+        for path in speech.skipped:
+            workers.progress(f"{path} is not a transcript, and is not read.", 0, 0)
+        transcripts = set(speech.transcripts)
+        for path in speech.files:
+            inputs.append(
+                describe_input(path, "utterances") | ({"named_for_a_stop": True} if path in transcripts else {})
+            )
     else:
         workers.progress("No files were given, so this run uses simulated stops.", 0, 0)
         with tempfile.TemporaryDirectory() as scratch:
             paths = Conversations(options.simulated_stops, options.simulated_gap, seed=options.seed).write(
                 Path(scratch)
             )
-            sources, files = _read(options.model_copy(update={"files": [paths.pop("utterances")], **paths})), []
-    files += _other_inputs(options)
+            sources = _read(options.model_copy(update={"files": [paths.pop("utterances")], **paths}))
+    files = _other_inputs(options)
     if options.parser_model:
         files += [(path, "parser") for path in sorted(Path(options.parser_model).rglob("*")) if path.is_file()]
-    return sources, [describe_input(path, role) for path, role in files]
+    return sources, inputs + [describe_input(path, role) for path, role in files]
 
 
 def _other_inputs(options: Options) -> list[tuple[Path, str]]:

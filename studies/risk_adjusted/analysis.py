@@ -36,7 +36,8 @@ def analyse(options: Options, workers: Workers) -> Analysis:
     for name, outcome in outcomes.items():
         results.include(outcome.results, agency=name)
     if records.kind == "california":
-        rates.by_reason(results, records.stops[records.stops["agency"].isin(outcomes)])
+        analysed = sample.people.loc[sample.people["first"] & sample.people["agency"].isin(outcomes), ["searched"]]
+        rates.by_reason(results, records.stops[records.stops["agency"].isin(outcomes)], analysed, options.min_cell)
     context = describe_run(options, records, sample, design, outcomes, resident_ledger)
     return Analysis(results, partial(compose, context), partial(_rows, sample, outcomes), inputs, {})
 

@@ -15,6 +15,7 @@ from studies.risk_adjusted.options import Options
 
 MAX_UNRECORDED = 0.05
 NOT_COMPARED = ("other", "unknown")
+OTHER_GENDERS = "Not perceived as male or female"
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def select_sample(records: SearchRecords, options: Options) -> Sample:
     rules = {}
     if records.kind == "california":
         rules["Stopped for another reason than traffic or suspicion"] = ~stops["reason"].isin(REASONS[:2])
-        rules["Not perceived as male or female"] = stops["sex"].isna()
+        rules[OTHER_GENDERS] = stops["sex"].isna()
     if options.as_published and not options.agency:
         highway_patrol = [name for name in stops["agency"].cat.categories if name.startswith("CHP")]
         rules["Stops by the Highway Patrol, which the paper leaves out"] = stops["agency"].isin(highway_patrol)

@@ -34,7 +34,7 @@ def compose(context: Context, results: Estimates) -> Document:
             model_checks.section(context, results),
             *rest_of_paper.sections(context, results),
             replication.section(context, results),
-            data_and_methods.records(context),
+            data_and_methods.records(context, results),
             data_and_methods.methods(context),
         ],
         handouts={"card": heuristics.card(context, results)},

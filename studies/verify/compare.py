@@ -8,17 +8,33 @@ import math
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
 import pypdf
+
+from core.ras.predictor import CARD
+from core.run.manifest import model_label
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 DRAWING_POINTS = 0.05
 _NUMBER = re.compile(r"(-?\d+\.\d+(?:e[+-]?\d+)?)")
 _IMAGE = re.compile(r'(?<= src="data:image/svg\+xml;base64,)([A-Za-z0-9+/=]*)(?=")')
 _MAX_UNPACKED = 2**30
+
+
+class RepeatedError(ValueError):
+    """A file holds two things of one name. One program would show the first, and another the last."""
+
+
+def strict_json(content: bytes) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        _refuse_repeats(key for key, _ in pairs)
+        return dict(pairs)
+
+    return json.loads(content, object_pairs_hook=without_repeats)
 
 
 def differences(name: str, theirs: bytes, ours: bytes) -> tuple[list[str], bool]:
@@ -29,10 +45,12 @@ def differences(name: str, theirs: bytes, ours: bytes) -> tuple[list[str], bool]
         if name == "results.json":
             return list(_in_data("", *map(_estimates, (theirs, ours)))), False
         if name.endswith(".json"):
-            return list(_in_data("", json.loads(theirs), json.loads(ours))), False
+            return list(_in_data("", _data(name, theirs), _data(name, ours))), False
         if name.endswith(".csv"):
             return list(_in_data("", *map(_cells, (theirs, ours)))), False
         (words, drawing), (own_words, own_drawing) = (_parts(name, content) for content in (theirs, ours))
+    except RepeatedError as error:
+        return [str(error)], False
     except (
         ValueError,
         KeyError,
@@ -52,8 +70,22 @@ def differences(name: str, theirs: bytes, ours: bytes) -> tuple[list[str], bool]
     return ["its drawing or layout is not the recomputed one"] * redrawn, redrawn
 
 
+def _refuse_repeats(names: Iterable[str]) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise RepeatedError(f"it gives {name[:200]!r} more than once")
+
+
+def _data(name: str, content: bytes) -> Any:
+    data = strict_json(content)
+    # A model's card says where its base lay on the machine that trained it.
+    if name.endswith(CARD) and data.get("llama"):
+        data["llama"]["base"] = model_label(data["llama"]["base"])
+    return data
+
+
 def _estimates(content: bytes) -> dict[str, Any]:
-    results = json.loads(content)
+    results = strict_json(content)
     entries = results.pop("estimates")
     keyed = {f"{entry['id']} {json.dumps(entry['by'], sort_keys=True)}": entry for entry in entries}
     return {**keyed, **results, "number of estimates": len(entries)}
@@ -81,7 +113,7 @@ def _in_data(where: str, theirs: Any, ours: Any) -> Iterator[str]:
     elif isinstance(theirs, float) and isinstance(ours, float) and not (theirs.is_integer() and ours.is_integer()):
         if not math.isclose(theirs, ours, rel_tol=RELATIVE, abs_tol=ABSOLUTE):
             yield f"{where}{theirs!r} was recomputed as {ours!r}"
-    elif theirs != ours:
+    elif theirs != ours or isinstance(theirs, bool) != isinstance(ours, bool):
         yield f"{where}{repr(theirs)[:200]} was recomputed as {repr(ours)[:200]}"
 
 
@@ -96,16 +128,20 @@ def _parts(name: str, content: bytes) -> tuple[str, str]:
     if name.endswith(".pdf"):
         pages = (pdf := pypdf.PdfReader(io.BytesIO(content))).pages
         marks = sorted({str(mark.get_object().get("/Subtype")) for page in pages for mark in page.get("/Annots", [])})
-        return " ".join(" ".join([*marks, *(page.extract_text() for page in pages)]).split()), _objects(pdf)
+        title = [str(own) for key, own in sorted((pdf.metadata or {}).items()) if key not in ("/Creator", "/Producer")]
+        return " ".join(" ".join([*title, *marks, *(page.extract_text() for page in pages)]).split()), _objects(pdf)
     if name.endswith((".docx", ".xlsx")):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
                 raise ValueError(name)
-            parts = {part: archive.read(part) for part in sorted(archive.namelist()) if part != "docProps/core.xml"}
-        texts = [
-            own.decode() for part, own in parts.items() if re.search(r"document\.xml$|sheet\d+\.xml$|Strings", part)
-        ]
-        words = " ".join(re.sub("<[^>]*>", " ", "".join(texts)).split())
+            _refuse_repeats(archive.namelist())
+            parts = {part: archive.read(part) for part in sorted(archive.namelist())}
+            texts = [
+                *parts,
+                archive.comment.decode(),
+                *(own.decode() for part, own in parts.items() if part.endswith(".xml")),
+            ]
+        words = " ".join(re.sub("<[^>]*>", " ", " ".join(texts)).split())
         return words, "".join(
             own.hex() if part.endswith(".png") else own.decode("latin-1") for part, own in parts.items()
         )

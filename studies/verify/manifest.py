@@ -3,13 +3,14 @@
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from core.errors import InputError
 from core.run.manifest import MANIFEST
 from studies import monitor, respect, risk_adjusted, stop_frisk, validate
 from studies._shared.options import CommonOptions
 from studies.ras.options import COMMANDS, Tour
+from studies.verify.compare import strict_json
 
 _OPTIONS: dict[str, type[CommonOptions]] = {
     "monitor": monitor.Options,
@@ -21,7 +22,10 @@ _OPTIONS: dict[str, type[CommonOptions]] = {
 
 
 class Input(BaseModel):
-    """A file, a language `model` at a `revision`, or with the role `replies` a cache of them."""
+    """A file, a language `model` at a `revision`, or with the role `replies` a cache of them.
+
+    A transcript's `path` is a stand-in. The real one, from the same folder, is its `locked_name`.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -32,6 +36,7 @@ class Input(BaseModel):
     address: str | None = None
     model: str | None = None
     revision: str = ""
+    locked_name: str = Field("", pattern=r"^([0-9a-f]{2})*$")
 
     @property
     def name(self) -> str:
@@ -46,6 +51,7 @@ class Manifest(BaseModel):
     format: Literal[1]
     study: Literal["monitor", "ras", "respect", "risk_adjusted", "stop_frisk", "validate"]
     simulated: bool
+    run: str = ""
     options: dict[str, Any]
     seed: int
     inputs: list[Input]
@@ -65,7 +71,9 @@ class Manifest(BaseModel):
     @classmethod
     def of(cls, folder: Path) -> Manifest:
         try:
-            return cls.model_validate_json((folder / MANIFEST).read_bytes())
+            manifest = cls.model_validate_json(content := (folder / MANIFEST).read_bytes())
+            strict_json(content)
+            return manifest
         except OSError as error:
             raise InputError(f"{folder}: it has no {MANIFEST}. Give the folder of a finished run.") from error
         except ValidationError as error:
@@ -74,6 +82,8 @@ class Manifest(BaseModel):
                 f"{folder / MANIFEST}: it is not a manifest that this Plainview can read "
                 f"({'.'.join(map(str, fault['loc']))}: {fault['msg']}). Get the original, or upgrade."
             ) from error
+        except ValueError as error:
+            raise InputError(f"{folder / MANIFEST}: {error}. Get the original.") from error
 
     @property
     def kind(self) -> type[CommonOptions]:

@@ -2,24 +2,19 @@
 
 import json
 import re
-import shutil
-import tempfile
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.errors import InputError
-from core.ras.audit.plan import PLAN
 from core.ras.chat.asking import Store
 from core.report.chapters import DOCUMENT
 from core.report.layout import exhibits
 from core.run.manifest import MANIFEST
-from studies.ras.steps.drawing import WORKBOOK
+from core.run.output import write_folder
+from studies._shared.private import ROW_LEVEL, names_people, private_files
 from studies.verify.manifest import Manifest
 from studies.verify.options import Options
 from studies.verify.staging import Stage
-
-ROW_LEVEL = ("rows.csv", "scores.csv", "model/", PLAN, WORKBOOK)
 
 
 def check_destination(options: Options, manifest: Manifest) -> None:
@@ -28,7 +23,7 @@ def check_destination(options: Options, manifest: Manifest) -> None:
         raise InputError(f"--package: {options.package} is not empty. Choose a new folder.")
     if options.package.resolve().is_relative_to(options.folder.resolve()):
         raise InputError("--package: it may not lie in the run's own folder. Choose another.")
-    if not options.with_data and (manifest.options.get("quote") or manifest.options.get("name_officers")):
+    if not options.with_data and names_people(manifest.options):
         raise InputError("--package: this report quotes people or names officers. Give --with-data to share that.")
 
 
@@ -36,12 +31,12 @@ def write_package(options: Options, manifest: Manifest, stage: Stage) -> None:
     """The key of the pseudonyms is never put in."""
     assert options.package
     outputs = [name for name in (*manifest.outputs, MANIFEST) if options.with_data or not name.startswith(ROW_LEVEL)]
-    copies = {Path("run", name): options.folder / name for name in outputs if (options.folder / name).is_file()}
+    copies = {f"run/{name}": options.folder / name for name in outputs if (options.folder / name).is_file()}
     if options.with_data:
-        copies |= {Path("data", e.sha256[:12], e.name): path for e, path in stage.found.items() if e.role != "key"}
+        copies |= {f"data/{e.sha256[:12]}/{e.name}": path for e, path in stage.found.items() if e.role != "key"}
         if stage.replies:
             Store(used := stage.root / "replies.sqlite").put(stage.replies)
-            copies[Path("data", used.name)] = used
+            copies[f"data/{used.name}"] = used
     pinned = (
         f"{name}=={version}"
         for name, version in manifest.versions.items()
@@ -52,18 +47,10 @@ def write_package(options: Options, manifest: Manifest, stage: Stage) -> None:
         "constraints.txt": "".join(f"{pin}\n" for pin in pinned if re.fullmatch(r"\w[\w.-]*==[\w.+!]+", pin)),
         "data/README.txt": "Put the inputs that README.md lists here, under any names.\n",
     }
+    private = {f"run/{name}" for name in private_files(outputs, manifest.options)}
+    private |= {name for name in copies if name.startswith("data/")}
     try:
-        options.package.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=options.package.parent, prefix=f".{options.package.name}-") as scratch:
-            for target in (*copies, *map(Path, texts)):
-                Path(scratch, "new", target).parent.mkdir(parents=True, exist_ok=True)
-            for target, source in copies.items():
-                shutil.copyfile(source, Path(scratch, "new", target))
-            for name, text in texts.items():
-                Path(scratch, "new", name).write_text(text, encoding="utf-8")
-            if options.package.exists():
-                options.package.rmdir()
-            Path(scratch, "new").rename(options.package)
+        write_folder(options.package, {**copies, **{name: text.encode() for name, text in texts.items()}}, private)
     except OSError as error:
         raise InputError(f"--package: {options.package} cannot be written ({error.strerror}).") from error
 

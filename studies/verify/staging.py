@@ -17,8 +17,10 @@ from typing import Any
 import platformdirs
 
 from core.ras.chat.asking import Store
-from core.run.manifest import sha256, weights_revision
+from core.run.locations import unlocked_name
+from core.run.manifest import model_label, sha256, weights_revision
 from studies._shared.options import CommonOptions
+from studies.monitor.pseudonyms import usual_key
 from studies.verify.manifest import Input, Manifest, parts_of
 
 OTHER_RUNS = ("chapter", "earlier run")
@@ -26,15 +28,22 @@ OTHER_RUNS = ("chapter", "earlier run")
 
 @dataclass
 class Stage:
-    """`changed` inputs were found only with other contents, and `missing` ones not at all. The rerun used `replies`."""
+    """`changed` inputs were found only with other contents, and `missing` ones not at all. The rerun used `replies`.
+
+    `locations` has the real path of each recorded one, if this user made the run. Otherwise an input is also looked
+    for by name in the `nearby` folders.
+    """
 
     root: Path
     searched: Sequence[Path]
+    locations: Mapping[str, str] = field(default_factory=dict)
+    nearby: Sequence[Path] = ()
     found: dict[Input, Path] = field(default_factory=dict)
     changed: dict[Input, Path] = field(default_factory=dict)
     missing: list[Input] = field(default_factory=list)
     replies: Mapping[str, str] = field(default_factory=dict)
     models: dict[str, tuple[Path, str]] = field(default_factory=dict)
+    unlocked: dict[str, str] = field(default_factory=dict)
 
     def gather(self, inputs: Sequence[Input]) -> None:
         digest = cache(sha256)
@@ -44,10 +53,14 @@ class Stage:
             elif not entry.is_file:
                 self._copy_replies(entry)
             else:
-                recorded = _local(entry.path)
-                fitting = (p for p in (*recorded, *self._files) if p.stat().st_size == entry.bytes)
+                recorded = _local(self._real(entry.path))
+                candidates = (*recorded, *self._usual_places(entry), *self._files)
+                fitting = (path for path in candidates if path.stat().st_size == entry.bytes)
                 if source := next((path for path in fitting if digest(path) == entry.sha256), None):
                     self.found[entry] = source
+                    if entry.locked_name:
+                        folder = entry.path.partition("/")[0]
+                        self.unlocked[entry.path] = f"{folder}/{unlocked_name(entry.locked_name, source)}"
                     place(source, self.path_for(entry.path))
                 # Everyone has a key of their own at the usual place, so another one there is no sign of a change.
                 elif entry.role != "key" and (alike := [*recorded, *self._named_like(entry)]):
@@ -56,7 +69,7 @@ class Stage:
                     self.missing.append(entry)
 
     def path_for(self, recorded: str) -> Path:
-        return self.root.joinpath("inputs", *parts_of(recorded))
+        return self.root.joinpath("inputs", *parts_of(self.unlocked.get(recorded, recorded)))
 
     def options(self, manifest: Manifest, **own: Any) -> CommonOptions:
         """The run's options with every path moved here, and with our `own` where the study has them."""
@@ -69,7 +82,7 @@ class Stage:
                     given[name] = self.path_for(str(value))
                 elif kind == list[Path] and isinstance(value, list):
                     given[name] = [self.path_for(str(item)) for item in value]
-        # A report names the files in a folder of transcripts that it did not read.
+        # A report counts the files in a folder of transcripts that it did not read.
         for unread in (self.path_for(str(path)) for path in manifest.options.get("skipped") or ()):
             unread.parent.mkdir(parents=True, exist_ok=True)
             if not unread.exists():
@@ -78,6 +91,18 @@ class Stage:
         own = {"cluster": None, "out": self.root / "out", "cache": (*downloaded, self.root / "cache")[0], **own}
         own["key"] = given.get("key", self.root / "key")
         return manifest.kind.resolve(None, given | {name: value for name, value in own.items() if name in fields})
+
+    def _real(self, recorded: str) -> str:
+        """A manifest of format 1 may hold the real path itself."""
+        return self.locations.get(recorded, recorded)
+
+    def _usual_places(self, entry: Input) -> list[Path]:
+        if entry.role == "key":
+            return _local(str(usual_key()))
+        rest = parts_of(entry.path)[1:]
+        return (
+            [] if self.locations else [path for folder in self.nearby for path in _local(str(folder.joinpath(*rest)))]
+        )
 
     @cached_property
     def _files(self) -> list[Path]:
@@ -92,7 +117,11 @@ class Stage:
     def _find_model(self, entry: Input) -> None:
         """A hub's model is known by its commit, and any other by its weights."""
         name = str(entry.model)
-        folders = [path.parent for path in (*_local(f"{name}/config.json"), *self._files) if path.name == "config.json"]
+        folders = [
+            path.parent
+            for path in (*_local(f"{self._real(name)}/config.json"), *self._files)
+            if path.name == "config.json"
+        ]
         if re.fullmatch(r"[0-9a-f]{40}", entry.revision):
             with suppress(ImportError):
                 from huggingface_hub.constants import HF_HUB_CACHE
@@ -102,7 +131,7 @@ class Stage:
         else:
             matches = (folder for folder in folders if weights_revision(folder) == entry.revision)
         if folder := next(matches, None):
-            self.models[name] = folder, entry.revision
+            self.models[model_label(name)] = folder, entry.revision
         else:
             self.missing.append(entry)
 
@@ -111,7 +140,11 @@ class Stage:
         usual = platformdirs.user_cache_path("plainview") / "ras" / "replies.sqlite"
         store = Store(self.root / "cache" / "ras" / "replies.sqlite")
         store.path.parent.mkdir(parents=True, exist_ok=True)
-        for path in (*_local(str(usual)), *_local(entry.path), *(p for p in self._files if p.suffix == ".sqlite")):
+        for path in (
+            *_local(str(usual)),
+            *_local(self._real(entry.path)),
+            *(p for p in self._files if p.suffix == ".sqlite"),
+        ):
             with (
                 suppress(sqlite3.Error),
                 closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db,

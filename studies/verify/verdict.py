@@ -8,14 +8,18 @@ from datetime import datetime
 from pathlib import Path
 
 from core.errors import InputError
+from core.report.chapters import RESULTS
+from core.run.locations import recall
 from core.run.manifest import MANIFEST, sha256, versions
 from core.run.parallel import Progress, silent
 from core.run.sealed import UnavailableError, sealed
+from studies._shared.private import ROW_LEVEL, ROWS
 from studies._shared.runner import compute
 from studies.verify import compare
 from studies.verify.manifest import Input, Manifest
 from studies.verify.options import Options
-from studies.verify.package import ROW_LEVEL, check_destination, write_package
+from studies.verify.package import check_destination, write_package
+from studies.verify.releases import as_another_release_hid
 from studies.verify.staging import OTHER_RUNS, Stage
 
 AGREES, DIFFERS, UNCHECKED = 0, 1, 3
@@ -43,7 +47,7 @@ class Verdict:
             AGREES: f"Verified: all {self.files_compared} files agree with a new run. {tolerance}",
             DIFFERS: "Not verified: the run differs from what its manifest gives.",
             UNCHECKED: f"Not verified in full: {self.files_compared} files agree with a new run, and the rest went "
-            "unchecked. Name the folders that hold what is missing with --inputs.",
+            "unchecked. If an input is missing, name its folder with --inputs.",
         }[self.status]
 
 
@@ -52,7 +56,9 @@ def verify(options: Options, progress: Progress = silent) -> Verdict:
     if options.package:
         check_destination(options, manifest)
     with tempfile.TemporaryDirectory() as scratch:
-        stage = Stage(Path(scratch).resolve(), options.inputs)
+        stage = Stage(
+            Path(scratch).resolve(), options.inputs, recall(manifest.run), [options.folder.resolve().parent, Path.cwd()]
+        )
         progress("Finding the inputs", 0, 1)
         stage.gather(manifest.inputs)
         verdict.differences += [
@@ -113,9 +119,14 @@ def _rerun_and_compare(
         if not (role == "key" and keyless):
             verdict.differences.append(f"the {role} input {name} is not the same in the manifest and in a new run")
     redrawn_by = [name for name in _DRAWERS if manifest.versions.get(name) != versions()[name]]
+    other_release = manifest.versions.get("code") != versions()["code"]
     for name in sorted({*made.files, *manifest.outputs}, key=lambda name: (name != "results.json", name)):
         path, ours = options.folder / name, made.files.get(name)
-        if ours is None:
+        if other_release and name == RESULTS and path.is_file():
+            ours = as_another_release_hid(path.read_bytes(), made)
+        if other_release and name != RESULTS and not _is_the_same(path, ours):
+            verdict.unchecked.append(f"{name}, which needs the release of Plainview that made the run")
+        elif ours is None:
             verdict.differences.append(f"{name}: a new run makes no such file")
         elif not path.is_file():
             # A replication folder leaves out what describes people. Its hash can still be checked.
@@ -127,7 +138,7 @@ def _rerun_and_compare(
                 verdict.differences.append(f"{name} is missing")
         elif (
             keyless
-            and _PSEUDONYM.search(made.files["results.json"] + made.files.get("rows.csv", b""))
+            and _PSEUDONYM.search(made.files["results.json"] + made.files.get(ROWS, b""))
             and name.endswith((".pdf", ".docx", ".xlsx"))
         ):
             verdict.unchecked.append(f"{name}, whose pseudonyms need the key")
@@ -139,6 +150,10 @@ def _rerun_and_compare(
             else:
                 verdict.differences += [f"{name}: {fault}" for fault in faults]
                 verdict.files_compared += not faults
+
+
+def _is_the_same(path: Path, ours: bytes | None) -> bool:
+    return ours is not None and path.is_file() and not compare.differences(path.name, path.read_bytes(), ours)[0]
 
 
 def _numbered(content: bytes) -> bytes:

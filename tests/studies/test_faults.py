@@ -107,3 +107,20 @@ def test_a_killed_run_resumes_unless_an_option_has_changed(tmp_path):
     assert kept.exists()
     subprocess.run(command, env=environment, check=True, capture_output=True)
     assert not kept.exists()
+
+
+@pytest.mark.parametrize("command", [["-m", "studies.monitor"], [Path(sys.executable).with_name("plainview"), "ras"]])
+@pytest.mark.parametrize("library", ["pydantic", "pandas", "sklearn"])
+def test_ctrl_c_during_start_up_prints_no_traceback(command, library, tmp_path):
+    """The signal comes as a library is imported, and it turns that into an error of its own, as some do."""
+    (tmp_path / f"{library}.py").write_text(
+        "import signal\ntry:\n    signal.raise_signal(signal.SIGINT)\nfinally:\n    raise ImportError"
+    )
+    done = subprocess.run(
+        [sys.executable, *command, "--out", tmp_path / "out"],
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False), done.stderr

@@ -11,6 +11,7 @@ import torch
 from core.ras.chat.asking import Request, Store
 from core.ras.llama.base import Base, device
 from core.ras.llama.prompt import around, tokens
+from core.run.manifest import model_label
 from core.run.parallel import Workers
 
 
@@ -21,7 +22,7 @@ class LocalModel:
 
     @property
     def identity(self) -> Sequence[object]:
-        return self.base.name, self.base.revision, device(), self.max_tokens
+        return model_label(self.base.name), self.base.revision, device(), self.max_tokens
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ import torch
 import transformers
 
 from core.errors import InputError
-from core.run.manifest import weights_revision
+from core.run.manifest import model_label, weights_revision
 from core.run.sealed import UnavailableError, sealed_models
 
 GPU_MODEL, CPU_MODEL = "meta-llama/Llama-3.1-8B-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -37,9 +37,9 @@ class Base:
         """Only a name goes to the hub. With a `revision`, any other is refused."""
         name = name or (GPU_MODEL if device() == "cuda" else CPU_MODEL)
         if (allowed := sealed_models()) is not None:
-            if name not in allowed:
-                raise UnavailableError(f"the model {name}")
-            return cls(name, allowed[name][1], allowed[name][0])
+            if (found := allowed.get(model_label(name))) is None:
+                raise UnavailableError(f"the model {model_label(name)}")
+            return cls(name, found[1], found[0])
         if (folder := Path(name)).is_dir():
             own = weights_revision(folder)
             if revision not in (None, own):

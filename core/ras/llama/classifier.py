@@ -19,6 +19,7 @@ from core.ras.llama.prompt import Prompt, around
 from core.ras.llama.training import Schedule, fine_tune, with_new_adapter
 from core.ras.predictor import Card, LlamaCard, Predictor, fingerprints
 from core.ras.prompts import Task, classifier_prompt
+from core.run.manifest import model_label
 from core.run.parallel import SERIAL, Workers
 
 ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
@@ -67,7 +68,7 @@ def tuned(
     torch.set_num_threads(workers.jobs)
     losses = fine_tune(model, prompt, continuations, lawful, schedule, checkpoint, workers.progress)
     with tempfile.TemporaryDirectory() as folder:
-        model.peft_config["default"].base_model_name_or_path = card.base
+        model.peft_config["default"].base_model_name_or_path = model_label(card.base)
         model.save_pretrained(folder, save_embedding_layers=False)
         weights = {name: Path(folder, name).read_bytes() for name in ADAPTER_FILES}
     trained = start.card.model_copy(update={"seen": sorted(set(fingerprints(texts)))})

@@ -27,7 +27,8 @@ _TURN_COLUMNS = ["stop", "speaker", "audience", "text", "start", "transcription"
 class Speech:
     """`turns` has everyone's, by stop and in the order spoken. `stops` is what their own tables say of the stops.
 
-    `files` were read, and the `skipped` were in a folder but are no transcripts.
+    `files` were read, and the `skipped` were in a folder but are no transcripts. `skipped_in` has, for each of
+    those, the folder that was given.
     """
 
     turns: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -35,7 +36,13 @@ class Speech:
     ledger: Ledger = field(default_factory=Ledger)
     files: list[Path] = field(default_factory=list)
     skipped: list[Path] = field(default_factory=list)
+    skipped_in: list[Path] = field(default_factory=list)
     simulated: bool = False
+
+    @property
+    def transcripts(self) -> list[Path]:
+        """The files that each hold one stop, and are named for it."""
+        return [path for path in self.files if path.suffix.lower() in READERS]
 
 
 def read_speech(
@@ -49,7 +56,7 @@ def read_speech(
     """A transcript's file name is its stop. `with_stops` also reads the stops' columns from the tables."""
     speech = Speech()
     _list_files(speech, paths, {path.resolve() for path in other_inputs})
-    transcripts = [path for path in speech.files if path.suffix.lower() in READERS]
+    transcripts = speech.transcripts
     if transcripts and with_stops:
         raise InputError(
             f"{transcripts[0].name}: a transcript does not say who was stopped. Give a table with --stops."
@@ -89,7 +96,9 @@ def _list_files(speech: Speech, paths: Sequence[Path], other_inputs: set[Path]) 
         if not (transcripts := [file for file in inside if file.suffix.lower() in READERS]):
             raise InputError(f"{path}: the folder has no transcript ({', '.join(READERS)}). Name a table by its file.")
         speech.files += transcripts
-        speech.skipped += [file for file in inside if file.suffix.lower() not in READERS]
+        skipped = [file for file in inside if file.suffix.lower() not in READERS]
+        speech.skipped += skipped
+        speech.skipped_in += [path] * len(skipped)
 
 
 def _transcript_turns(paths: Sequence[Path], ledger: Ledger) -> pd.DataFrame:

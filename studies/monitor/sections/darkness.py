@@ -16,7 +16,9 @@ def _fit(results: Estimates, race: str, model: str) -> Estimate:
 
 def _odds(estimate: Estimate) -> str:
     odds = estimate.interval.exp()
-    details = f"95% interval {odds.low:.2f} to {odds.high:.2f}; {estimate.n:,} stops"
+    details = f"95% interval {odds.low:.2f} to {odds.high:.2f}"
+    if estimate.n is not None:
+        details += f"; {estimate.n:,} stops"
     return f"{odds.value:.2f} times those in daylight ({details})"
 
 

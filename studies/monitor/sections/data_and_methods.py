@@ -48,11 +48,15 @@ def not_run(context: Context) -> Section:
     return Section("Analyses not run", [table if rows else Paragraph("Every analysis was run.")])
 
 
-def records(context: Context) -> Section:
+def records(context: Context, results: Estimates) -> Section:
     blocks: list[Block] = [Paragraph(f"The stops were read in {context.layout}.")]
     for name, ledger in context.ledgers.items():
-        blocks.append(ledger_table(ledger, "ledger" + f"_{name}" * (name != "stops"), f"Every row read: {name}."))
-    return Section("The records", [*blocks, notes_table(context.ledgers["stops"])])
+        # Each row of crimes may be a suspect. Their total, less the groups shown, would count a group withheld.
+        withheld = any(count.value is None for count in results.select("benchmark_count", "race", benchmark=name))
+        hidden = ledger.reasons if withheld and name == "crime" and results.min_cell > 1 else []
+        table_name = "ledger" if name == "stops" else f"ledger_{name}"
+        blocks.append(ledger_table(ledger, table_name, f"Every row read: {name}.", results, hidden))
+    return Section("The records", [*blocks, notes_table(context.ledgers["stops"], results)])
 
 
 def methods(context: Context, results: Estimates) -> Section:

@@ -2,7 +2,7 @@
 
 from core.report.document import Caveat, Column, Row, Section, Table
 from core.report.estimates import Estimates
-from core.report.phrases import label, listed, tenths
+from core.report.phrases import label, listed, tenths, value
 from studies.monitor.measures import COMPARED, REFERENCE
 from studies.monitor.sections.context import Context
 from studies.monitor.sections.wording import finding, gap, people, verdict
@@ -30,9 +30,9 @@ def claim(context: Context, results: Estimates) -> str:
         for race in COMPARED
         if verdicts[kind, race]
     ]
-    white, searched = results.get("mean_duration", stops=kind, race=REFERENCE).interval.value, kind == "all"
+    white, searched = value(results.get("mean_duration", stops=kind, race=REFERENCE), tenths), kind == "all"
     return (
-        f"{'Stops' if searched else 'Without a search, stops'} of white people averaged {white:.1f} minutes, and those "
+        f"{'Stops' if searched else 'Without a search, stops'} of white people averaged {white} minutes, and those "
         f"{listed(parts)}, with no adjustment.{context.doubt('shortest', *['searched'] * (not searched))}"
     )
 

@@ -6,10 +6,10 @@ import pandas as pd
 from core.report.charts import STYLES, Axis, Chart, Figure, Series
 from core.report.document import Block, Caveat, Column, Number, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
-from core.report.phrases import label, listed, percent, whole
-from studies.monitor.measures import FIELDS
+from core.report.phrases import ABSENT, label, listed, percent, whole
+from studies.monitor.measures import FIELDS, Measure
 from studies.monitor.sections.context import Context
-from studies.monitor.steps.tallies import MIN_STOPS
+from studies.monitor.steps.tallies import MIN_STOPS, RECORDED_ONLY_IF
 
 _SHOWN_MISSING = 0.02
 
@@ -23,15 +23,9 @@ def section(context: Context, results: Estimates) -> Section:
         (remark.check, remark.text, ", ".join(FIELDS.get(name, "every figure") for name in remark.fields) or "nothing")
         for remark in sorted(checks.remarks, key=lambda remark: not remark.fields)
     ]
+    hidden = _hidden_fields(context, results)
     missing = [
-        (
-            label(name),
-            Number(None, f"under {step}") if row["few"] else int(row["missing"]),
-            int(row["of"]),
-            Number(row["worst"], "" if np.isnan(row["worst"]) else percent(row["worst"])),
-        )
-        for name, row in checks.missing.iterrows()
-        if row["missing"]
+        _missing_row(name, row, step, name in hidden) for name, row in checks.missing.iterrows() if row["missing"]
     ]
     complete = checks.missing.index[checks.missing["missing"] == 0]
     blocks: list[Block] = [
@@ -49,7 +43,7 @@ def section(context: Context, results: Estimates) -> Section:
             missing,
         ),
         *([Paragraph(f"Never missing: {listed(complete)}.")] if len(complete) else []),
-        *_by_month(context, rounded),
+        *_by_month(context, results, rounded),
         *_unreported(context, results),
         Caveat(
             "Records can pass every check and still be false or incomplete. Only an audit against other sources shows "
@@ -59,8 +53,34 @@ def section(context: Context, results: Estimates) -> Section:
     return Section("Data integrity", blocks)
 
 
-def _by_month(context: Context, rounded: str) -> list[Block]:
-    monthly, missing = context.checks.monthly, context.checks.monthly_missing
+def _hidden_outcomes(context: Context, results: Estimates) -> list[Measure]:
+    return [m for m in context.measures if not m.among and results.get(m.id).status == "suppressed"]
+
+
+def _hidden_fields(context: Context, results: Estimates) -> list[str]:
+    """Those whose tallies are of a hidden total. Even rounded, it could leave one value for a small count."""
+    flags = {measure.flag for measure in _hidden_outcomes(context, results)}
+    fields = [FIELDS[name] for name, flag in RECORDED_ONLY_IF.items() if flag in flags]
+    if results.get("stops", race="unknown").status == "suppressed":
+        fields.append(FIELDS["race"])
+    return fields
+
+
+def _missing_row(field: str, tally: pd.Series, step: int, hidden: bool) -> Row:
+    if hidden:
+        return [label(field), *[Number(None, ABSENT["suppressed"])] * 3]
+    return [
+        label(field),
+        Number(None, f"under {step}") if tally["few"] else int(tally["missing"]),
+        int(tally["of"]),
+        Number(tally["worst"], "" if np.isnan(tally["worst"]) else percent(tally["worst"])),
+    ]
+
+
+def _by_month(context: Context, results: Estimates, rounded: str) -> list[Block]:
+    outcomes = [measure.name for measure in _hidden_outcomes(context, results)]
+    monthly = context.checks.monthly.drop(columns=outcomes)
+    missing = context.checks.monthly_missing.drop(columns=_hidden_fields(context, results), errors="ignore")
     if len(monthly) < 3 or monthly["Stops"].max() < MIN_STOPS:
         return []
     every = next(step for step in (1, 3, 6, 12, 24, 60, len(monthly)) if len(monthly) / step <= 12)

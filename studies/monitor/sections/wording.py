@@ -35,7 +35,8 @@ def gap(estimate: Estimate, found: int | None, unit: str = "points", more: str =
     )
     if estimate.value is None:
         return f"{word}{' stops a day' * (unit == 'stops a day')} (by a hidden amount)"
-    return f"{style(own.value)} {unit} {word} (95% interval {style(own.low)} to {style(own.high)})"
+    size = phrases.about(estimate, style) + style(own.value)
+    return f"{size} {unit} {word} (95% interval {style(own.low)} to {style(own.high)})"
 
 
 def could_miss(estimate: Estimate) -> str:

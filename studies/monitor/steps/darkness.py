@@ -5,6 +5,7 @@ import pandas as pd
 
 from core.disparity.darkness import CLOCK_CHANGE_DAYS, darkness_coefficient, evenings, in_twilight_window
 from core.errors import InputError
+from core.report.cells import Cell, Rounding
 from core.uncertainty import Interval
 from geo.sun import time_zone
 from studies.monitor.measures import REFERENCE
@@ -88,9 +89,13 @@ def _three_models(work: Work, stops: pd.DataFrame, race: str) -> None:
             days = pd.factorize(own["date"], sort=True)[0]
             clusterings = [days, *[sample.clusters[rows]] * (sample.cluster_name in ("officer", "district"))]
             fit = darkness_coefficient(in_group, dark, own["minute"].to_numpy(float), x, clusterings)
-        work.results.add("veil_of_darkness", by, fit, len(own) if np.isfinite(fit.value) else None)
-        if np.isfinite(fit.value):
-            fits[model] = fit.value, fit.p_value_with(sample.degrees(rows))
+        if not np.isfinite(fit.value):
+            work.results.add("veil_of_darkness", by, fit)
+            continue
+        # The models' numbers of stops may differ by a few, from each other or from a group's total.
+        rounding = Rounding.unless_shown(Cell(("darkness", race, model), np.sort(rows)))
+        work.results.add("veil_of_darkness", by, fit, len(own), rounding=rounding)
+        fits[model] = fit.value, fit.p_value_with(sample.degrees(rows))
     if {"controls", "clock_change"} <= set(fits):
         (value, p_value), (other, other_p_value) = fits["controls"], fits["clock_change"]
         work.test("veil_of_darkness", {"race": race}, max(p_value, other_p_value) if value * other > 0 else 1.0, value)

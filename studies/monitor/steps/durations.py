@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Bools, Floats
 from core.disparity.rates import mean_difference
+from core.report.cells import Cell, Rounding
 from core.uncertainty import mean_interval
 from studies.monitor.measures import COMPARED, REFERENCE
 from studies.monitor.work import Work
@@ -37,20 +38,30 @@ def stop_duration(work: Work) -> None:
     kinds = {"all": np.ones(len(shortest), bool)}
     if sample.has("searched"):
         kinds["not_searched"] = (~sample.stops["searched"]).to_numpy(bool, na_value=False)[known]
-    races, clusters, rows = sample.levels["race"][known], sample.clusters[known], np.flatnonzero(known)
+    races, clusters, rows = sample.levels["race"][known], sample.clusters[known], sample.everyone.at[known]
+    groups = {race: (races == race).to_numpy() for race in (*COMPARED, REFERENCE)}
     for kind, chosen in kinds.items():
-        sides = {race: chosen & (races == race).to_numpy() for race in (*COMPARED, REFERENCE)}
-        sides = {race: own for race, own in sides.items() if own.sum() >= work.least}
+        sides = {race: chosen & own for race, own in groups.items() if _enough(own, chosen, work.least)}
+        cells = {race: Cell(("duration", kind), rows[own]) for race, own in sides.items()}
         minutes = _minutes(shortest, longest, list(sides.values()), limit, binned=not exact.all())
         for race, own in sides.items():
             by = {"race": race, "stops": kind}
-            work.results.add("mean_duration", by, mean_interval(minutes[own], clusters[own]))
+            mean = mean_interval(minutes[own], clusters[own])
+            work.results.add("mean_duration", by, mean, rounding=Rounding.unless_shown(cells[race]))
             if race != REFERENCE and REFERENCE in sides:
-                both = own | sides[REFERENCE]
+                both, rounding = own | sides[REFERENCE], Rounding.unless_shown(cells[race], cells[REFERENCE])
                 gap = mean_difference(minutes[both], own[both], clusters[both])
-                work.results.add("duration_difference", by, gap)
+                work.results.add("duration_difference", by, gap, rounding=rounding)
                 degrees = min(sample.degrees(rows[side]) for side in (own, sides[REFERENCE]))
                 work.test("duration_difference", by, gap.p_value_with(degrees), gap.value)
+
+
+def _enough(group: Bools, chosen: Bools, needed: int) -> bool:
+    """A few stops that are not `chosen` count as the most that a few can be. Otherwise a mean that is given for a
+    group of eleven would say that just one was left out.
+    """
+    left_out = int((group & ~chosen).sum())
+    return int(group.sum()) - (max(left_out, needed - 1) if left_out else 0) >= needed
 
 
 def _minutes(shortest: Floats, longest: Floats, sides: list[np.ndarray], limit: float, *, binned: bool) -> Floats:

@@ -19,6 +19,7 @@ _MAX_VEHICLE_SEARCHES, _HIT_RATES = 0.2, (0.05, 0.9)
 _PILE_MULTIPLE, _PILE_STOPS, _MAX_ON_ONE_MINUTE, _MAX_ROUND_TIMES = 8, 20, 0.05, 0.3
 _MAX_DUPLICATES, _THIN_MONTH, _EXPECTED_IN_MONTH = 0.02, 0.1, 20
 _MAX_STRAY = 0.02
+_ROUGH_SHARES = {0.5: "most", 0.25: "over a quarter", 0.1: "over a tenth"}
 
 
 @dataclass(frozen=True)
@@ -99,12 +100,8 @@ class _Checker(Tallies):
             worse = (size >= MIN_STOPS) & (lost / size.clip(1) > _JUMP_MISSING + _lowest(lost, size))
             if worse.any() or absent.sum() > max(2, limit * among.sum()):
                 when = f", and far more often in {self.spans(worse)} than in other months" if worse.any() else ""
-                yield Remark(
-                    "Missing values",
-                    f"The {FIELDS[name]} is missing in {self.about(absent.sum())} of the {self.about(among.sum())} "
-                    f"stops that should record it{when}.",
-                    (name,),
-                )
+                text = f"The {FIELDS[name]} is missing in {_roughly(absent, among)} of the stops that should record it"
+                yield Remark("Missing values", f"{text}{when}.", (name,))
 
     def implausible(self) -> Iterator[Remark]:
         for measure in self.sample.measures:
@@ -213,6 +210,12 @@ class _Checker(Tallies):
         if self.sample.has("form"):
             codes[self.month] = self.stops["form"].cat.codes[self.dated]
         return np.diff(codes[months]) == 0
+
+
+def _roughly(absent: np.ndarray, among: np.ndarray) -> str:
+    """In words too coarse to count anyone. The table of missing values has the figures that may be shown."""
+    share = absent.sum() / among.sum()
+    return next((words for floor, words in _ROUGH_SHARES.items() if share > floor), "some")
 
 
 def _lowest(lost: np.ndarray, size: np.ndarray) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.disparity.similarly_situated import Reweighting, overlap_holds
+from core.report.cells import Rounding, safe_step
 from core.report.estimates import Estimates
 from core.uncertainty import Interval
 from studies.monitor.measures import COMPARED, DISCRETIONARY, REFERENCE, SEARCHES, Measure
@@ -14,6 +15,7 @@ from studies.monitor.work import Test, Work
 
 BALANCE_TERMS = 8
 _FOLDS = 10
+_DEVIATIONS_A_STOP = 4  # between a stop with a trait and one without, if a fifteenth of stops have it
 
 
 def adjusted_measures(sample: Sample) -> list[Measure]:
@@ -27,7 +29,7 @@ def similarly_situated(work: Work) -> None:
         work.needs[name] = "an outcome, and a column such as the time, district or reason"
         return
     tasks = [(race, rungs) for rungs in range(len(sample.controls), 0, -1) for race in COMPARED]
-    climb = partial(_one_rung, sample, work.least)
+    climb = partial(_one_rung, sample, work.results, work.least)
     for results, tests in work.workers.map(climb, tasks, "Comparing like stops", threads=True):
         work.results.include(results)
         work.tests += tests
@@ -37,7 +39,8 @@ def similarly_situated(work: Work) -> None:
         )
 
 
-def _one_rung(sample: Sample, least: int, task: tuple[str, int]) -> tuple[Estimates, list[Test]]:
+def _one_rung(sample: Sample, rates: Estimates, least: int, task: tuple[str, int]) -> tuple[Estimates, list[Test]]:
+    """`rates` has the raw rates, whose counts an adjusted gap and its interval could give away."""
     (race, rungs), results = task, Estimates()
     tests: list[Test] = []
     names, rows = list(sample.controls)[:rungs], np.flatnonzero(sample.levels["race"].isin([race, REFERENCE]))
@@ -52,7 +55,7 @@ def _one_rung(sample: Sample, least: int, task: tuple[str, int]) -> tuple[Estima
         return results, tests
     covariates = pd.concat([sample.controls[name].take(rows) for name in names], axis=1)
     weighting = Reweighting(covariates, in_group, _folds(sample)[rows], sample.clusters[rows])
-    top = rungs == len(sample.controls)
+    top, group_size = rungs == len(sample.controls), int(in_group.sum())
     for measure, (hits, known) in enough.items():
         by, compared = {"measure": measure.id, "race": race}, weighting.compare(hits, known)
         if compared is None:
@@ -60,18 +63,29 @@ def _one_rung(sample: Sample, least: int, task: tuple[str, int]) -> tuple[Estima
         covered = compared.comparable[in_group & known].mean()
         holds = overlap_holds(covered, compared.effective_reference_stops, compared.imbalance)
         gap = -compared.gap if holds else Interval()
-        results.add("adjusted_difference", by | {"adjusted_for": names[-1]}, gap)
+        cells = [cell for name in (race, REFERENCE) for cell in rates.get(measure.id, race=name).cells]
+        results.add(
+            "adjusted_difference", by | {"adjusted_for": names[-1]}, gap, rounding=Rounding.unless_shown(*cells)
+        )
         if top:
-            results.add("adjusted_overlap", by, round(covered, 2))
+            results.add("adjusted_overlap", by, round(covered, 2), rounding=_past_hundredths(group_size))
             if holds:
                 degrees = min(sample.degrees(rows[compared.comparable & side]) for side in (in_group, ~in_group))
                 tests.append(Test("adjusted_difference", by, gap.p_value_with(degrees), int(np.sign(gap.value))))
     if top and any(estimate.value is not None for estimate in results.select("adjusted_overlap", "measure", race=race)):
         balance = weighting.balance()
+        rounding = _past_hundredths(min(group_size, len(rows) - group_size), _DEVIATIONS_A_STOP)
         for term, row in balance.loc[balance.abs().max(axis=1).round(6).nlargest(BALANCE_TERMS).index].iterrows():
             for weighted in ("before", "after"):
-                results.add("imbalance", {"race": race, "term": term, "weighting": weighted}, round(row[weighted], 2))
+                by = {"race": race, "term": term, "weighting": weighted}
+                results.add("imbalance", by, round(row[weighted], 2), rounding=rounding)
     return results, tests
+
+
+def _past_hundredths(stops: int, range_of_one: float = 1.0) -> Rounding | None:
+    """For a figure with two decimals, which can count the stops of a small group."""
+    step = safe_step(stops, range_of_one=range_of_one)
+    return Rounding(step) if step > 0.01 else None
 
 
 def _folds(sample: Sample) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.disparity.rates import rate_difference, rate_ratio
-from core.report.estimates import Cell
+from core.report.cells import Cell
 from core.report.groups import Group
 from core.uncertainty import Interval, rate_interval
 from studies.monitor.measures import COMPARED, DISCRETIONARY, FIELDS, HITS, MAIN_RACES, OUTCOMES, REFERENCE, Measure

@@ -9,7 +9,7 @@ from studies.monitor.measures import FIELDS
 from studies.monitor.sample import Sample, month_name
 
 MIN_STOPS = 50
-_OPTIONAL = {"discretionary": "searched", "found": "searched", "weapon_found": "frisked"}
+RECORDED_ONLY_IF = {"discretionary": "searched", "found": "searched", "weapon_found": "frisked"}
 
 
 class Tallies:
@@ -67,7 +67,7 @@ class Tallies:
 
     def _gaps(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         among = np.ones(len(self.stops), bool)
-        if name in _OPTIONAL and self.sample.has(_OPTIONAL[name]):
-            among = self.stops[_OPTIONAL[name]].to_numpy(bool, na_value=False)
+        if name in RECORDED_ONLY_IF and self.sample.has(RECORDED_ONLY_IF[name]):
+            among = self.stops[RECORDED_ONLY_IF[name]].to_numpy(bool, na_value=False)
         absent = self.stops[name] == "unknown" if name == "race" else self.stops[name].isna()
         return absent.to_numpy() & among, among

@@ -13,7 +13,8 @@ from core.ras.audit.estimate import MIN_CODED, unlawful_share
 from core.ras.audit.plan import LIMITS, PLAN, Plan
 from core.records import Ledger
 from core.records.coding import read_coding
-from core.report.estimates import Cell, Estimates
+from core.report.cells import Cell, Rounding, safe_step
+from core.report.estimates import Estimates
 from core.report.groups import Group
 from core.run.manifest import describe_input
 from core.run.seeds import child_seed
@@ -66,13 +67,12 @@ def audit_from_codes(work: Work, plan: Plan, codes: pd.DataFrame, final: pd.Seri
             among &= (stops[name] == level).to_numpy()
         values, size = drawn["unlawful"].to_numpy()[kept], len(coded["unlawful"].only(**by))
         shares = {"unlawful": unlawful_share(answered, values, among, risk)}
-        results.add("unlawful_share", by, shares["unlawful"], size, cells("unlawful", by))
-        results.add(
-            "unlawful_share_coded_only", by, unlawful_share(answered, values, among), size, cells("unlawful", by)
-        )
+        alone, rounding = unlawful_share(answered, values, among), _rounding(coded, by, plan.stratified_by)
+        results.add("unlawful_share", by, shares["unlawful"], size, cells("unlawful", by), rounding=rounding)
+        results.add("unlawful_share_coded_only", by, alone, size, cells("unlawful", by), rounding=rounding)
         for end in ("least", "most") if bounded else ():
             shares[end] = unlawful_share(sample, drawn[end].to_numpy(), among, risk)
-            results.add(f"unlawful_share_{end}", by, shares[end], None, cells(end, by))
+            results.add(f"unlawful_share_{end}", by, shares[end], None, cells(end, by), rounding=rounding)
         if options.limit is not None:
             above, within = (
                 all(s.low > options.limit for s in shares.values()),
@@ -103,6 +103,16 @@ def audit_from_codes(work: Work, plan: Plan, codes: pd.DataFrame, final: pd.Seri
     work.ledgers["audit_ledger"] = "Every row read when the sample was drawn.", Ledger(plan.ledger, plan.notes)
     work.rows = stops.assign(row=stops.index + 1, cleared=cleared).join(drawn["unlawful"])
     work.chapters.append(partial(audit.estimated, plan, options))
+
+
+def _rounding(coded: dict[str, Group], by: dict[str, str], strata: str | None) -> Rounding | None:
+    """A share over several strata is a sum of their counts, each with its own weight. Its digits can part them."""
+    if strata is None or strata in by:
+        return None
+    step = safe_step(len(coded["unlawful"].only(**by)))
+    if by:  # a unit's counts by race are published nowhere
+        return Rounding(step)
+    return Rounding(step, [group.cell(hits=True) for own in coded.values() for group in own.split(strata)])
 
 
 def _coding(results: Estimates, codes: pd.DataFrame, judged: pd.DataFrame, seed: int) -> None:

@@ -14,12 +14,12 @@ from core.records.coding import coding_workbook
 from core.records.narratives import Narratives
 from core.report.document import SIMULATED_NOTICE
 from core.run.seeds import child_seed
+from studies._shared.private import WORKBOOK
 from studies.ras.options import Audit
 from studies.ras.sections import audit
 from studies.ras.sources import identified
 from studies.ras.work import Work
 
-WORKBOOK = "coding.xlsx"
 MAX_UNITS = 500
 
 

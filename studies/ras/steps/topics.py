@@ -9,7 +9,8 @@ from core.ras.baselines import train_ngram
 from core.ras.rules import greedy_order, removal_steps, share_when_retaining
 from core.ras.topics import TopicModel
 from core.records.narratives import Narratives
-from core.report.estimates import Cell, Estimates
+from core.report.cells import Cell
+from core.report.estimates import Estimates
 from core.run.seeds import child_seed
 from core.uncertainty import bootstrap, rate_interval
 from studies.ras import language_models
@@ -71,6 +72,9 @@ def _common_reasons(results: Estimates, stops: pd.DataFrame, order: list[str], m
     results.add("distinct_reasons", {}, len(counts))
     for rank in np.unique(np.geomspace(1, len(counts), 30).round().astype(int)) if len(counts) else ():
         results.add("commonest_reasons_share", {"reasons": rank}, counts.iloc[:rank].sum() / len(stops))
+    # evaluate gives the total, from which the other reasons' counts could be taken.
+    unlawful = stops.index[~stops["label"]].to_numpy()
+    results.elsewhere["coded"] = Cell("coded", stops.index.to_numpy(), unlawful, exempt=True)
     for reason in dict.fromkeys([*counts.index[:REASONS_SHOWN], *order[:REASONS_SHOWN]]):
         if counts[reason] >= min_cell:
             own, by = (stops["reason"] == reason).to_numpy(), {"reason": reason}

@@ -10,6 +10,7 @@ from core.ras.baselines import train_ngram
 from core.records.narratives import Narratives
 from core.report.csv_tables import rows_csv
 from core.run.seeds import child_seed
+from studies._shared.private import SCORES
 from studies.ras import language_models
 from studies.ras.options import Score, Train
 from studies.ras.sections import training
@@ -56,7 +57,7 @@ def score(work: Work, narratives: Narratives, options: Score) -> None:
     # With nothing written there is nothing to judge, whatever a model makes of it.
     scores["probability"] = scores["probability"].mask(stops["text"] == "")
     work.rows = identified(stops).join(scores).assign(seen_in_training=predictor.has_seen(texts))
-    work.files["scores.csv"] = rows_csv(work.rows, work.simulated)
+    work.files[SCORES] = rows_csv(work.rows, work.simulated)
     work.ledgers["ledger"] = "Every row read.", narratives.ledger
     work.results.add("scored", {}, len(stops))
     work.results.add("unanswered", {}, scores["probability"].isna().sum())

@@ -12,17 +12,20 @@ from core.records.speech.utterances import Speech
 from core.report.charts import Axis
 from core.report.phrases import race_in_sentence
 from studies.respect.options import Options
-from studies.respect.sample import COVERAGE, Sample
+from studies.respect.sample import Sample
 from studies.respect.steps.models import OUTCOMES
 from studies.respect.steps.scoring import Scored
 
 GAP = Axis("Less white people's, in standard deviations", percent=False)
+NOT_COMPARED = "Scored only: in no group that is compared"
 _CONTROLS = (*OUTCOMES, "age", "sex", "officer_race")
 
 
 @dataclass(frozen=True)
 class OfTranscripts:
-    """`unmatched` names stops and files, by what is wrong. `controls` are those of the main model that are recorded."""
+    """`controls` are those of the main model that are recorded. `unmatched` counts the transcripts that have no stop,
+    and `skipped` the files that are not transcripts.
+    """
 
     groups: list[str]
     scores: list[str]
@@ -33,7 +36,9 @@ class OfTranscripts:
     mixed_kinds: bool
     verbatim: bool
     ledger: Ledger
-    unmatched: dict[str, list[str]]
+    some_unusable: bool
+    unmatched: int
+    skipped: int
     quotes: pd.DataFrame
 
     @property
@@ -76,16 +81,11 @@ def describe_transcripts(
 ) -> OfTranscripts:
     usable, ledger = sample.usable, sample.ledger.copy()
     compared = usable[usable["race"].isin([*groups, "white"] if groups else [])]
-    ledger.exclude(
-        sample.utterances, ~sample.utterances["stop"].isin(compared.index), "Scored only: in no group that is compared"
-    )
+    ledger.exclude(sample.utterances, ~sample.utterances["stop"].isin(compared.index), NOT_COMPARED)
     recorded = compared.filter(_CONTROLS).astype(object).replace({"unknown": None}).notna()
     controls = list(recorded.columns[recorded.any()])
     for name in controls:
         ledger.note("Stops", name, "missing; the stop stays in the models, with a term for that", ~recorded[name])
-    no_transcript, too_short = (
-        sample.stops.loc[sample.stops["coverage"] == kind, "stop"].tolist() for kind in COVERAGE[1:]
-    )
     ranked = scored.scores["main"].assign(text=sample.utterances["text"]).query("text != ''")
     ranked = ranked.drop_duplicates("text").sort_values("respect", ascending=False, kind="stable")
     return OfTranscripts(
@@ -98,11 +98,8 @@ def describe_transcripts(
         scored.mixed_kinds,
         scored.counts is None or scored.mixed_kinds or bool(scored.counts[VERBATIM_FEATURES].any(axis=None)),
         ledger,
-        {
-            "Transcripts with no stop": sample.unmatched,
-            "Stops with no transcript": no_transcript,
-            "Stops with too few utterances": too_short,
-            "Files that are not transcripts, and were not read": [file.name for file in speech.skipped],
-        },
+        len(usable) < len(sample.stops),
+        len(sample.unmatched),
+        len(speech.skipped),
         pd.concat([ranked.head(quote), ranked.tail(quote)]).drop_duplicates("text"),
     )

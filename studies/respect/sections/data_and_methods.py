@@ -6,9 +6,8 @@ from core.report.estimates import Estimates
 from core.report.ledger_tables import ledger_table, notes_table
 from core.report.phrases import WHERE_NUMBERS_ARE, label, listed, suppression_explained, whole
 from studies.respect.sample import COVERAGE, MIN_UTTERANCES
-from studies.respect.sections.context import Context, OfTranscripts
-
-_NAMES_A_ROW = 40
+from studies.respect.sections.context import NOT_COMPARED, Context, OfTranscripts
+from studies.respect.steps.behaviours import ALL_STOPS
 
 
 def records(context: Context, results: Estimates) -> Section:
@@ -22,9 +21,23 @@ def records(context: Context, results: Estimates) -> Section:
     notes = Ledger()
     for name, (ledger, caption) in ledgers.items():
         if ledger:
-            blocks.append(ledger_table(ledger, name, caption))
+            blocks.append(ledger_table(ledger, name, caption, results, _hidden_steps(name, ledger, results)))
             notes.notes += ledger.notes
-    return Section("The records", [*blocks, notes_table(notes), *([_unmatched(about)] if about else [])])
+    blocks.append(notes_table(notes, results))
+    if about and (about.some_unusable or about.unmatched):
+        blocks.append(Paragraph("With --rows, left_out.csv names each stop and transcript that was left out."))
+    return Section("The records", blocks)
+
+
+def _hidden_steps(name: str, ledger: Ledger, results: Estimates) -> list[str]:
+    """Turns count stops too, since a stop has only a few."""
+    if name == "stops_ledger" and results.get("stops").status != "not_recorded":
+        return [] if ALL_STOPS in results.elsewhere else ledger.reasons
+    if name != "ledger":
+        return []
+    if results.get("utterances").status == "suppressed":
+        return ledger.reasons
+    return [NOT_COMPARED] if any(e.status == "suppressed" for e in results.select("utterances", "race")) else []
 
 
 def _coverage(results: Estimates) -> Table:
@@ -40,15 +53,6 @@ def _coverage(results: Estimates) -> Table:
         Column("Utterances", whole),
     ]
     return Table("coverage", "Which stops have a usable transcript. (The paper's table 1.)", ["Race", *columns], rows)
-
-
-def _unmatched(about: OfTranscripts) -> Table:
-    rows: list[Row] = [
-        [what, ", ".join(names[start : start + _NAMES_A_ROW])]
-        for what, names in about.unmatched.items()
-        for start in range(0, len(names), _NAMES_A_ROW)
-    ]
-    return Table("unmatched", "What was left out, by name.", ["What", "Names"], rows)
 
 
 def methods(context: Context) -> Section:

@@ -37,10 +37,9 @@ def _gap(about: OfTranscripts, results: Estimates, race: str, score: str) -> Fin
     )
     subject = f"{label(score)} toward {people(race)}"
     if main.value is None:
-        cause = {"suppressed": "it would reveal a small count", "not_converged": "its model did not converge"}
-        reason = cause.get(
-            main.status or "", "these records cannot tell race apart from the controls, or the scores do not vary"
-        )
+        reason = "these records cannot tell race apart from the controls, or the scores do not vary"
+        if main.status == "not_converged":
+            reason = "its model did not converge"
         return Finding(f"There is no estimate for {subject}: {reason}.", NO_EVIDENCE)
     stops = results.get("model_stops", **main.by)
     size = (
@@ -96,18 +95,20 @@ def _limits(about: OfTranscripts, results: Estimates, race: str, score: str) -> 
 def _coverage(about: OfTranscripts, results: Estimates) -> list[Block]:
     rates = {race: results.get("coverage", race=race, transcript="usable") for race in (*about.groups, "white")}
     blocks: list[Block] = []
-    if about.unmatched["Stops with no transcript"] or about.unmatched["Stops with too few utterances"]:
+    if about.some_unusable:
         shown = [
             f"{stated(rate, percent)} for {people(race)}" for race, rate in rates.items() if rate.value is not None
         ]
         claim = (
             f"The share of stops with a usable transcript was {listed(shown)}."
             if shown
-            else "A few stops have no usable transcript."
+            else "Some stops have no usable transcript."
         )
         blocks.append(Finding(claim, "Nothing is known of the speech in the others, and it may differ."))
-    if orphans := len(about.unmatched["Transcripts with no stop"]):
-        blocks.append(Caveat(f"Transcripts left out because they match no stop: {orphans:,}. The records name them."))
+    if about.unmatched:
+        blocks.append(Caveat(f"Transcripts left out because they match no stop: {about.unmatched:,}."))
+    if about.skipped:
+        blocks.append(Caveat(f"Files that are not transcripts, and were not read: {about.skipped:,}."))
     if about.mixed_kinds:
         blocks.append(
             Caveat("The transcripts are of several kinds, so word fragments and filled pauses count in none.")

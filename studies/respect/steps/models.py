@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from core.mixed import MixedFit, fit_mixed, fit_unmixed
-from core.report.estimates import Cell, Estimates
+from core.report.cells import Cell, Rounding, safe_step
+from core.report.estimates import Estimates
 from core.uncertainty import Interval
 
 COMPARED = ("black", "hispanic", "asian")
@@ -65,7 +66,9 @@ class Gap:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`rows` are utterances, whose `stop` is a row of `stops`. Estimates made from them are hidden with `cells`."""
+    """`rows` are utterances, whose `stop` is a row of `stops`. Estimates made from them are hidden with `cells`,
+    but a gap is only rounded.
+    """
 
     race: str
     rows: pd.DataFrame
@@ -151,9 +154,14 @@ class Comparison:
 
     def add_gap(self, results: Estimates, id: str, by: dict[str, Any], gap: Gap | None) -> None:
         failed = gap is not None and not gap.fit.converged
-        self.add(results, id, by, gap.interval if gap else Interval(), absent="not_converged" if failed else "too_few")
+        by = {"race": self.race, **by}
+        # With no controls a gap can be a difference of two means, and so a fraction over the product of their sizes.
+        white = int((self.stops["race"] == "white").sum())
+        rounding = Rounding(safe_step(white * (len(self.stops) - white), at_least=0.001), self.cells)
+        interval = gap.interval if gap else Interval()
+        results.add(id, by, interval, absent="not_converged" if failed else "too_few", rounding=rounding)
         if gap and not failed:
-            self.add(results, f"{id}_singular", by, gap.fit.singular)
+            results.add(f"{id}_singular", by, gap.fit.singular)
 
 
 def random_intercepts(frame: pd.DataFrame, levels: Sequence[str]) -> list[str]:

@@ -5,11 +5,13 @@ import pandas as pd
 from scipy.stats import gaussian_kde, trim_mean
 
 from core.disparity.rates import log_odds_ratio, rate_ratio
+from core.report.cells import Rounding
 from core.report.estimates import Estimates
 from core.uncertainty import mean_interval
 from studies.respect.steps.models import Comparison
 
 _GRID_POINTS, _GRID_STEP = 41, 0.25
+_DENSITY_STEP = 0.01
 
 
 def officer_differences(results: Estimates, comparison: Comparison, respect: pd.Series) -> None:
@@ -31,7 +33,9 @@ def officer_differences(results: Estimates, comparison: Comparison, respect: pd.
     for officer_race, own in parts.items():
         if len(own) >= comparison.settings.min_stops and own.std() and officer_race != "unknown":
             for at, density in zip(grid, gaussian_kde(own)(grid), strict=True):
-                comparison.add(results, "officer_density", {"officer_race": officer_race, "difference": at}, density)
+                by = {"officer_race": officer_race, "difference": at}
+                # In full, the curve could be taken apart into each officer's own difference.
+                comparison.add(results, "officer_density", by, density, rounding=Rounding(_DENSITY_STEP))
 
 
 def tenths(results: Estimates, comparison: Comparison, respect: pd.Series) -> None:

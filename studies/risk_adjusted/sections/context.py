@@ -14,6 +14,7 @@ from studies.risk_adjusted.steps.fitting import WITH_BASES, WITHOUT_BASES, Desig
 from studies.risk_adjusted.steps.policies import SIMPLE_RULE
 
 MODELS = {WITHOUT_BASES: "without search bases", WITH_BASES: "with search bases"}
+GROUPS_NOT_MODELLED = "In observed rates only: groups with too few searches to model"
 _MEANINGS = {
     "california": "A search is a discretionary one, and a find is any contraband or evidence.",
     "nypd": "A search here is a frisk, and a find is a weapon.",
@@ -79,7 +80,7 @@ def describe_run(
     for reason, rows in (
         ("Agencies not chosen" if options.agency else "Smaller agencies; --largest adds them", ledger.left - analysed),
         ("In observed rates only: agencies that could not be modelled", failed),
-        ("In observed rates only: groups with too few searches to model", analysed - failed - modelled),
+        (GROUPS_NOT_MODELLED, analysed - failed - modelled),
     ):
         if rows:
             ledger.record(reason, -rows)

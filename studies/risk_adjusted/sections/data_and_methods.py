@@ -4,13 +4,15 @@ import numpy as np
 from scipy.special import betaincinv
 
 from core.disparity.risk_adjusted import delta
+from core.records import Ledger
 from core.report.charts import Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
 from core.report.ledger_tables import ledger_table, notes_table
 from core.report.phrases import WHERE_NUMBERS_ARE, label, listed, suppression_explained
 from core.uncertainty import MIN_CLUSTERS
-from studies.risk_adjusted.sections.context import Context
+from studies.risk_adjusted.sample import OTHER_GENDERS
+from studies.risk_adjusted.sections.context import GROUPS_NOT_MODELLED, Context
 from studies.risk_adjusted.steps.fitting import WITH_BASES, WITHOUT_BASES
 
 _CALIFORNIA = (
@@ -28,14 +30,28 @@ def records(context: Context, results: Estimates) -> Section:
     ]
     columns = [Column("Any search", counts=True), Column("Arrest", counts=True)]
     caption = "Everyone stopped, by the reason for the stop. Only the first two are analysed. (The paper's figure A5.)"
+    about_ledger = "Every row read. The rows left at the end are in the regressions."
     blocks: list[Block] = [
-        ledger_table(context.ledger, "ledger", "Every row read. The rows left at the end are in the regressions."),
-        notes_table(context.ledger),
+        ledger_table(context.ledger, "ledger", about_ledger, results, _hidden_steps(context.ledger, results)),
+        notes_table(context.ledger, results),
         Table("stop_reasons", caption, ["Reason", *columns], rows),
     ]
     if context.resident_ledger:
-        blocks.append(ledger_table(context.resident_ledger, "residents_ledger", "The rows of residents."))
+        blocks.append(ledger_table(context.resident_ledger, "residents_ledger", "The rows of residents.", results))
     return Section("The records", blocks)
+
+
+def _hidden_steps(ledger: Ledger, results: Estimates) -> list[str]:
+    """Any total of the ledger, less the other agencies', would give an agency's hidden one."""
+    if any(total.status == "suppressed" for total in results.select("stops", "agency")):
+        return ledger.reasons
+    hidden = []
+    for place, entry in enumerate(ledger.entries):
+        if entry.reason == OTHER_GENDERS and -entry.rows < results.min_cell:
+            hidden += ledger.reasons[: place + 1]
+    if any(slope.n is None for slope in results.select("risk_slope", "agency", "risk_model")):
+        hidden.append(GROUPS_NOT_MODELLED)
+    return hidden
 
 
 def methods(context: Context) -> Section:

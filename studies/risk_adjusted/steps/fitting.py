@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.arrays import Bools, Ints
 from core.disparity.adjusted_fit import AdjustedFit, Decisions
 from core.errors import InputError
-from core.report.estimates import Cell
+from core.report.cells import Cell, Rounding, safe_step
 from core.report.groups import Group
 from core.risk.cross_fitted import CrossFittedForest, Scorer
 from core.risk.evaluation import MIN_TRAINING_HITS
@@ -72,6 +72,13 @@ class Modelled:
     def cells(self, race: str) -> list[Cell]:
         """What a comparison of this group with the reference is hidden with."""
         return [self.everyone.only(race=name).cell(hits=True) for name in (race, self.design.reference)]
+
+    def rounding_of_an_auc(self) -> Rounding:
+        """An AUC is a fraction over finds times misses, and its `n` counts the searches of all the groups modelled."""
+        searches = self.stops[self.stops["searched"] & self.stops["found"].notna()]
+        finds = searches.index[searches["found"].to_numpy(bool)].to_numpy()
+        cell = Cell("modelled searches", searches.index.to_numpy(), finds)
+        return Rounding(safe_step(len(finds) * (len(searches) - len(finds)), at_least=0.001), [cell])
 
     def fit(
         self,

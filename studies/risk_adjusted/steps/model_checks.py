@@ -28,11 +28,12 @@ def accuracy(results: Estimates, agency: Modelled, fit: Fit) -> pd.Series:
     assert isinstance(forest, CrossFittedForest)
     known = decisions.known
     area = auc(forest.score[known], decisions.found[known], fit.people["cluster"].to_numpy()[known])
-    results.add("auc", {}, area, int(known.sum()))
+    rounding = agency.rounding_of_an_auc()
+    results.add("auc", {}, area, int(known.sum()), rounding=rounding)
     results.add("mean_risk", {}, fit.adjusted.risk.mean())
     importance = forest.importance(child_seed(agency.seed, "importance")).sort_values(ascending=False, kind="stable")
     for covariate, fall in importance.items():
-        results.add("importance", {"covariate": covariate}, fall)
+        results.add("importance", {"covariate": covariate}, fall, rounding=rounding)
     return importance
 
 
@@ -58,9 +59,12 @@ def searches_by_risk(results: Estimates, fit: Fit, model: str) -> None:
 def by_race(results: Estimates, agency: Modelled, fit: Fit, model: str) -> None:
     risk, decisions = fit.adjusted.risk, fit.adjusted.decisions
     made = searches(fit.people.assign(risk=risk), model).frame
-    for group in Group.of(f"{model} searches", _with_bins(made, 4)).split("race", "predicted"):
+    binned = Group.of(f"{model} searches", _with_bins(made, 4))
+    for group in binned.split("race", "predicted"):
         group.add_hit_rate(results, "hit_rate_at_risk")
-        results.add("searched_mean_risk", group.by, group["risk"].mean(), len(group), [group.cell()])
+        # Risks are calibrated to each race's finds, so its bins' risks add up to their number.
+        cells = [group.cell(), binned.only(race=group.by["race"]).cell(hits=True)]
+        results.add("searched_mean_risk", group.by, group["risk"].mean(), len(group), cells)
     for number, race in enumerate(agency.groups):
         own, cells = decisions.group == number, [agency.everyone.only(race=race).cell(hits=True)]
         levels = np.percentile(risk[own], PERCENTILES)

@@ -8,6 +8,8 @@ import pandas as pd
 
 from core.disparity.benchmarks import benchmark_ratio
 from core.disparity.rates import rate_ratio
+from core.records.ripa import REASONS
+from core.report.cells import Cell
 from core.report.estimates import Estimates
 from core.report.groups import Group
 from studies.risk_adjusted.sample import NOT_COMPARED
@@ -56,9 +58,19 @@ def resident_ratio(residents: Mapping[str, float], race: str, reference: str) ->
     return residents[reference] / residents[race] if residents.get(race, 0) > 0 < residents.get(reference, 0) else None
 
 
-def by_reason(results: Estimates, people: pd.DataFrame) -> None:
-    """Everyone whom the agencies stopped, before the sample rules."""
+def by_reason(results: Estimates, people: pd.DataFrame, analysed: pd.DataFrame, min_cell: int) -> None:
+    """Everyone whom the agencies stopped, before the sample rules. `analysed` are the rows that those rules keep.
+
+    Where the rules change little, the two reasons that they keep add up to the agencies' totals. Those reasons are
+    then hidden with any of the agencies' search rates.
+    """
+    kept_reasons = people[people["reason"].isin(REASONS[:2])]
+    set_aside = kept_reasons.index.difference(analysed.index).to_numpy()
+    other_searches = kept_reasons["any_search"].sum() - analysed["searched"].sum()
+    hidden_with = [Cell("set aside", set_aside)] if 0 < len(set_aside) < min_cell else []
+    if min(len(set_aside), other_searches) < min_cell:
+        hidden_with += [cell for rate in results.select("search_rate", "agency", "race") for cell in rate.cells]
     for id, column in (("reason_search_rate", "any_search"), ("reason_arrest_rate", "arrested")):
         known = people[["reason", column]].dropna()
         for group in Group.of(id, known.assign(hit=known[column].astype(bool), cluster=0)).split("reason"):
-            group.add_hit_rate(results, id)
+            group.add_hit_rate(results, id, hidden_with if group.by["reason"] in REASONS[:2] else ())

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats
 from core.disparity.risk_adjusted import delta, spline_disparities
+from core.report.cells import Cell, Rounding
 from core.report.estimates import Estimates
 from core.risk.cross_fitted import HALVINGS, CrossFittedForest, CrossFittedLogit
 from core.uncertainty import Interval
@@ -25,7 +26,9 @@ def disparities(results: Estimates, agency: Modelled, fit: Fit) -> None:
         slope, *others = *agency.linear(fit), *map(Interval, points)
     else:
         slope, *others = adjusted.intervals(statistic, agency.times, fit.units)
-    results.add("risk_slope", {}, slope, len(fit.units))
+    # Its number of stops, taken from the agency's, would count the groups that were not modelled.
+    modelled = Cell("modelled stops", fit.people.index.to_numpy())
+    results.add("risk_slope", {}, slope, len(fit.units), rounding=Rounding.unless_shown(modelled))
     results.add("risk_model_valid", {}, float(slope.low > 0))
     ids = ("risk_adjusted_disparity", "delta", "spline_disparity")[: 2 if agency.design.as_published else 3]
     for race, number in agency.compared.items():

@@ -1,6 +1,7 @@
 """The ledger, and what was done."""
 
 from core.report.document import Block, Column, Paragraph, Section, Table
+from core.report.estimates import Estimates
 from core.report.ledger_tables import ledger_table, notes_table
 from core.report.phrases import WHERE_NUMBERS_ARE, label, listed, suppression_explained, year_ranges
 from core.uncertainty import MIN_CLUSTERS
@@ -16,14 +17,19 @@ _MODELS = {
 }
 
 
-def records(context: Context) -> Section:
+def records(context: Context, results: Estimates) -> Section:
     rows = [(str(y.year), y.form, y.stops, y.weapon_stops, y.weapons) for y in context.years_read]
     columns = [Column("Stops"), Column("Weapon stops"), Column("Of those, found a weapon")]
     blocks: list[Block] = [
-        ledger_table(context.ledger, "ledger", "Every row read. The rows left at the end are the stops reported on."),
+        ledger_table(
+            context.ledger, "ledger", "Every row read. The rows left at the end are the stops reported on.", results
+        ),
         Table("years", "The stops read, each counted once.", ["Year", "Form", *columns], rows),
-        notes_table(context.ledger),
-        *(ledger_table(rows, f"{name}_ledger", f"The rows of {name}.") for name, rows in context.map_ledgers.items()),
+        notes_table(context.ledger, results),
+        *(
+            ledger_table(rows, f"{name}_ledger", f"The rows of {name}.", results)
+            for name, rows in context.map_ledgers.items()
+        ),
     ]
     return Section("The records", blocks)
 

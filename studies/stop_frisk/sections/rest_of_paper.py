@@ -46,7 +46,8 @@ def _variation(context: Context, results: Estimates, prefix: str) -> Section:
         ]
     if prefix == "arrest_":
         blocks.append(Caveat("An arrest is the officer's own decision, so a gap may lie in whom officers arrest."))
-    return Section(variation.title, [*blocks, ledger_table(ledger, f"{prefix}ledger", "The rows behind this section.")])
+    blocks.append(ledger_table(ledger, f"{prefix}ledger", "The rows behind this section.", results))
+    return Section(variation.title, blocks)
 
 
 def _forest(results: Estimates) -> Section:

@@ -257,3 +257,42 @@ def test_transcripts_beside_other_files_and_chapters_that_quote_them(tmp_path):
     assert "quotes people" in check(run, "--package", tmp_path / "package")[1]
     shutil.rmtree(chapter)
     assert check(run, "--inputs", tmp_path)[0] == 3
+
+
+def with_a_second(member):
+    def change(content):
+        with zipfile.ZipFile(file := io.BytesIO(content), "a") as archive, pytest.warns(match="Duplicate name"):
+            archive.writestr(member, archive.read(member))
+        return file.getvalue()
+
+    return change
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {
+            "report.docx": in_archive("core.xml", b"Report on police stops", b"No disparity was found"),
+            "tables.xlsx": in_archive("core.xml", b"<dc:creator>", b"<dc:creator>The Court"),
+            "results.json": lambda content: content.replace(b'"value":', b'"value": 0, "value":', 1),
+            "document.json": lambda content: content.replace(b'"title":', b'"title": "None", "title":', 1),
+        },
+        {
+            "report.docx": with_a_second("word/document.xml"),
+            "tables.xlsx": in_archive("core.xml", b">20", b">19"),
+            "results.json": lambda content: content.replace(b'"simulated": true', b'"simulated": 1').replace(
+                b'"simulated": false', b'"simulated": 0'
+            ),
+        },
+    ],
+)
+def test_properties_and_repeated_names_are_checked(copy, edits):
+    for name, change in edits.items():
+        forge(copy, name, change)
+    assert {line.partition(":")[0] for line in verify.run(copy, jobs=1).differences} == set(edits)
+
+
+def test_a_manifest_with_a_repeated_key_is_refused(copy):
+    (path := copy / "manifest.json").write_text(path.read_text().replace('"seed":', '"seed": 7, "seed":', 1))
+    status, said = check(copy)
+    assert (status, "'seed' more than once" in said) == (2, True)

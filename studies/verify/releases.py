@@ -1,0 +1,24 @@
+"""A run of another release, which may have hidden or rounded other figures than this one does."""
+
+import json
+
+from core.report.estimates import Estimate, Estimates
+from studies._shared.runner import Computed
+
+
+def as_another_release_hid(stored: bytes, made: Computed) -> bytes:
+    """The recomputed results.json, showing just what the `stored` one shows. So every number in that is checked."""
+    try:
+        theirs = Estimates.from_json(stored)
+    except ValueError, KeyError, TypeError, AttributeError:
+        return made.files["results.json"]  # the comparison then says what is wrong
+
+    def as_they_show(shown: Estimate) -> Estimate:
+        their, exact = (estimates.get(shown.id, **shown.by) for estimates in (theirs, made.analysis.estimates))
+        if their.status == "suppressed":
+            return shown.hidden()
+        in_full = their.status != "not_recorded" and their.rounded_to is None
+        return exact if in_full and "chapter" not in shown.by else shown
+
+    study = json.loads(made.files["results.json"])["study"]
+    return Estimates(map(as_they_show, made.estimates)).to_json(study, made.document.simulated)
