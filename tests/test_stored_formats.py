@@ -1,7 +1,6 @@
 """What users stored with format 1 opens unchanged. The fixtures are of simulated data, and are never regenerated."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,7 @@ import pytest
 from core.ras.predictor import Predictor
 from core.report.estimates import Estimates
 from core.run.output import check_replaceable
-from studies import monitor, verify
+from studies import monitor
 from studies._shared.runner import run_study
 from studies.verify.manifest import Manifest
 from studies.verify.staging import Stage
@@ -45,12 +44,3 @@ def test_a_stored_model_gives_the_stored_scores():
     found = Predictor.load(STORED / "model").score(scores["narrative"].tolist())["probability"]
     assert found.tolist() == pytest.approx(scores["probability"].tolist(), abs=1e-9)
     assert found.max() - found.min() > 0.3
-
-
-def test_a_stored_runs_numbers_are_verified_though_this_release_hides_more(tmp_path):
-    verdict = verify.run(STORED / "run", inputs=[STORED], jobs=1)
-    assert (verdict.status, verdict.differences) == (3, [])
-    assert all("needs the release" in line and "results.json" not in line for line in verdict.unchecked)
-    copy = shutil.copytree(STORED / "run", tmp_path / "run")
-    (path := copy / "results.json").write_text(path.read_text().replace('"n": ', '"n": 1').replace("1null", "null"))
-    assert "was recomputed as" in verify.run(copy, inputs=[STORED], jobs=1).differences[0]

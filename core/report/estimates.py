@@ -61,6 +61,10 @@ class Estimate:
         return fixed | {name: value for name, value in optional.items() if value is not None}
 
 
+# For a table's cell that is no estimate, but would give a hidden one away.
+HIDDEN = Estimate("", {}, status="suppressed")
+
+
 class Estimates:
     """Estimates in the order they were made, unique by `id` and `by`.
 

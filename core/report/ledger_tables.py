@@ -4,11 +4,9 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from core.records.ledger import Ledger
-from core.report.document import Column, Number, Row, Table
-from core.report.estimates import Estimates
-from core.report.phrases import ABSENT
+from core.report.document import Column, Row, Table
+from core.report.estimates import HIDDEN, Estimates
 
-_HIDDEN = Number(None, ABSENT["suppressed"])
 _SEE_ALL = "A run with --min-cell 0 shows every figure."
 
 
@@ -17,7 +15,7 @@ def ledger_table(ledger: Ledger, name: str, caption: str, results: Estimates, hi
     hidden_places = {place for place, entry in enumerate(ledger.entries) if entry.reason in hidden}
     hidden_places.update(_files_that_are_groups(ledger, results))
     rows: list[Row] = [
-        (entry.reason, _HIDDEN, _HIDDEN) if place in hidden_places else (entry.reason, entry.rows, entry.left)
+        (entry.reason, HIDDEN, HIDDEN) if place in hidden_places else (entry.reason, entry.rows, entry.left)
         for place, entry in enumerate(ledger.entries)
     ]
     if hidden_places:
@@ -35,8 +33,8 @@ def notes_table(ledger: Ledger, results: Estimates) -> Table:
     return Table("ledger_notes", caption, ["File", "Column", "Treatment", Column("Rows")], rows)
 
 
-def _rounded(rows: int, step: int) -> int | Number:
-    return Number(None, f"under {step:,}") if rows < step else round(rows / step) * step
+def _rounded(rows: int, step: int) -> int | str:
+    return f"under {step:,}" if rows < step else round(rows / step) * step
 
 
 def _files_that_are_groups(ledger: Ledger, results: Estimates) -> range:

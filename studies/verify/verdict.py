@@ -115,8 +115,9 @@ def _rerun_and_compare(
         {(e.role, e.sha256 or e.revision): e.name for e in own}
         for own in (map(Input.model_validate, made.analysis.inputs), manifest.inputs)
     )
-    for (role, _), name in (used | listed).items() - (used.items() & listed.items()):
+    for role, digest in sorted(used.keys() ^ listed.keys()):
         if not (role == "key" and keyless):
+            name = (used | listed)[role, digest]
             verdict.differences.append(f"the {role} input {name} is not the same in the manifest and in a new run")
     redrawn_by = [name for name in _DRAWERS if manifest.versions.get(name) != versions()[name]]
     other_release = manifest.versions.get("code") != versions()["code"]

@@ -5,8 +5,8 @@ import pandas as pd
 
 from core.report.charts import STYLES, Axis, Chart, Figure, Series
 from core.report.document import Block, Caveat, Column, Number, Paragraph, Row, Section, Table
-from core.report.estimates import Estimates
-from core.report.phrases import ABSENT, label, listed, percent, whole
+from core.report.estimates import HIDDEN, Estimates
+from core.report.phrases import label, listed, percent, whole
 from studies.monitor.measures import FIELDS, Measure
 from studies.monitor.sections.context import Context
 from studies.monitor.steps.tallies import MIN_STOPS, RECORDED_ONLY_IF
@@ -68,7 +68,7 @@ def _hidden_fields(context: Context, results: Estimates) -> list[str]:
 
 def _missing_row(field: str, tally: pd.Series, step: int, hidden: bool) -> Row:
     if hidden:
-        return [label(field), *[Number(None, ABSENT["suppressed"])] * 3]
+        return [label(field), HIDDEN, HIDDEN, HIDDEN]
     return [
         label(field),
         Number(None, f"under {step}") if tally["few"] else int(tally["missing"]),

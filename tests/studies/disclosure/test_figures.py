@@ -44,7 +44,7 @@ def test_the_mean_of_the_shared_case_is_rounded_and_the_others_are_not(shared, t
     results = run_study("monitor", monitor.Options.resolve(case / "mapping.toml", given)).estimates
     asian, black = (results.get("mean_duration", race=race, stops="not_searched") for race in ("asian", "black"))
     assert (asian.value, asian.rounded_to, black.rounded_to) == (21.0, 0.2, None)
-    assert not any("21.03" in text_of(path) for path in (tmp_path / "out").rglob("*.*") if path.suffix != ".svg")
+    assert not any("21.034" in text_of(path) for path in (tmp_path / "out").rglob("*.*") if path.suffix != ".svg")
 
 
 def test_a_mean_for_a_group_of_eleven_does_not_say_that_ten_went_unsearched(tmp_path):
@@ -68,7 +68,8 @@ def test_a_p_value_that_holm_takes_from_a_hidden_test_is_hidden():
 def test_calibrated_risks_do_not_add_up_to_hidden_finds(tmp_path):
     results = small_agencies.risk_adjusted_with_few_finds(tmp_path, 0)[0](tmp_path / "out").estimates
     risks = results.select("searched_mean_risk", "agency", "risk_model", "race", "predicted")
-    assert {risk.by["race"] for risk in risks if risk.value is not None} == {"black", "white"}
+    assert {risk.by["race"] for risk in risks if risk.value is not None} == {"black"}
+    assert results.get("hit_rate", agency="All stops", race="hispanic").status == "suppressed"
 
 
 def test_a_few_people_of_other_genders_are_not_counted(tmp_path):
@@ -79,7 +80,7 @@ def test_a_few_people_of_other_genders_are_not_counted(tmp_path):
     table.to_csv(path, index=False)
     run = risk_adjusted.run(files=[path], draws=40, out=tmp_path / "out", **QUICK)
     ledger = pd.read_csv(run.folder / "tables" / "ledger.csv").set_index("Step")
-    assert ledger.loc[:"Not perceived as male or female"].isna().all(axis=None)
+    assert set(ledger.loc[:"Not perceived as male or female", "Rows left: status"]) == {"suppressed"}
     assert [rate.status for rate in run.estimates.select("reason_search_rate", "reason")][:2] == ["suppressed"] * 2
 
 

@@ -147,9 +147,11 @@ def test_a_few_stops_left_out_are_not_revealed_by_subtraction(study):
     talk = Conversations(100)
     stops = talk.stop_table[talk.stop_table.stop_id.isin(talk.utterances.stop_id)].reset_index(drop=True)
     turns = talk.utterances[~talk.utterances.stop_id.isin(stops.query("race == 'black'").stop_id[-3:])]
-    results = study(turns, stops.assign(arrest=False, search=stops.index < 3)).estimates
+    results = (run := study(turns, stops.assign(arrest=False, search=stops.index < 3))).estimates
     assert results.get("model_stops", **BLACK, model="everyday").status == "suppressed"
-    assert results.get("coverage", race="white", transcript="usable").status == "suppressed"
+    assert results.get("coverage", race="black", transcript="usable").status == "suppressed"
+    assert results.get("stops_left_out", transcript="no_transcript").status == "suppressed"
+    assert set(table(run, "stops_ledger")["Rows left: status"]) == {"suppressed"}
     assert results.get("gap", **BLACK, model="main").value is not None
 
 
@@ -165,9 +167,9 @@ def test_sample_rules_name_what_they_leave_out(study):
         (stop, {"O": "Officer", "M": "Driver"}[who], "=1+1 <b>Sir") for stop, order in spoken.items() for who in order
     ]
     stops = pd.DataFrame({"stop": ["a", "b", "c"], "race": ["black", "black", "white"]})
-    run = study(pd.DataFrame(turns, columns=["stop", "speaker", "text"]), stops, min_cell=0, quote=1)
+    run = study(pd.DataFrame(turns, columns=["stop", "speaker", "text"]), stops, min_cell=0, quote=1, rows=True)
     assert table(run, "ledger").Rows.tolist() == [15, -5, -3, -1, -2, -4]
-    assert table(run, "unmatched").Names.tolist() == ["<i>x", "c", "b"]
+    assert pd.read_csv(run.folder / "left_out.csv").stop.tolist() == ["b", "c", "<i>x"]
     assert table(run, "quotes").Utterance.tolist() == ["'=1+1 <b>Sir"]
     assert "<b>Sir" not in (run.folder / "report.html").read_text(encoding="utf-8")
     assert run.estimates.get("coverage", race="black", transcript="too_short").count == 1

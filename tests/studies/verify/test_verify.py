@@ -3,11 +3,13 @@ import io
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pypdf
 import pypdf.annotations
 import pytest
+import small_agencies
 from patrols import people, saved
 from typer.testing import CliRunner
 
@@ -296,3 +298,16 @@ def test_a_manifest_with_a_repeated_key_is_refused(copy):
     (path := copy / "manifest.json").write_text(path.read_text().replace('"seed":', '"seed": 7, "seed":', 1))
     status, said = check(copy)
     assert (status, "'seed' more than once" in said) == (2, True)
+
+
+def test_the_numbers_of_a_release_that_hid_less_are_verified(tmp_path):
+    run = small_agencies.monitor_with_one_search(tmp_path, 0)[0](tmp_path / "run").folder
+    released = Path(__file__).parents[2] / "fixtures" / "format-1" / "small-agencies.zip"
+    for name in ("results.json", "document.json"):
+        forge(run, name, lambda _, name=name: zipfile.Path(released, f"monitor_with_one_search/{name}").read_bytes())
+    assert verify.run(run, jobs=1).status == 1
+    edit_manifest(run, lambda manifest: manifest["versions"].update(code="0123456789abcdef"))
+    verdict = verify.run(run, jobs=1)
+    assert (verdict.status, [line.partition(",")[0] for line in verdict.unchecked]) == (3, ["document.json"])
+    forge(run, "results.json", one_result_changed)
+    assert verify.run(run, jobs=1).status == 1
