@@ -115,7 +115,9 @@ class Reader:
     def _numbers(self):
         """Every number in the folder's data, with the traits of the estimate that it belongs to."""
         for entry in self.estimates:
-            yield from ((entry[part], entry["by"]) for part in ("value", "low", "high") if entry[part])
+            # A rate that is given with its counts has no more to tell.
+            parts = ("low", "high") if "count" in entry else ("value", "low", "high")
+            yield from ((entry[part], entry["by"]) for part in parts if entry[part])
         in_results = {entry[part] for entry in self.estimates for part in ("value", "low", "high")}
         records = [*self.tables.values(), *self.document["records"].values()]
         cells = {cell for table in records for row in table for cell in row.values()}
@@ -129,10 +131,11 @@ class Reader:
                 traits = tuple((trait, level) for trait, level in by.items() if trait in self.kinds)
                 if traits not in candidates:
                     candidates[traits] = list(self._denominators(dict(traits)))
-                for product, sets in candidates[traits]:
+                fitting = [(size, sets) for size, sets in candidates[traits] if size and size % denominator == 0]
+                # Where a published count explains the denominator, that another fits too is only chance.
+                if not any(all(map(self._follows, sets)) and size <= 4 * denominator for size, sets in fitting):
                     # A fraction in its lowest terms may have lost a small factor.
-                    if product and product % denominator == 0 and product <= 4 * denominator:
-                        self.known += sets
+                    self.known += [people for size, sets in fitting if size <= 4 * denominator for people in sets]
 
     def _denominators(self, by):
         """What a mean, a difference of means or an AUC of these people could be a fraction over."""
