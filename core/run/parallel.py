@@ -1,8 +1,10 @@
 """The one parallel map."""
 
+import signal
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -64,7 +66,22 @@ class Workers:
         self, run: Callable[[Task], Result], tasks: Sequence[Task], threads: bool
     ) -> Iterable[Result]:
         jobs, backend = self.jobs if len(tasks) > 1 else 1, "threading" if threads else "loky"
-        return Parallel(jobs, backend, return_as="generator", max_nbytes=None, batch_size=1)(map(delayed(run), tasks))
+        parallel = Parallel(jobs, backend, return_as="generator", max_nbytes=None, batch_size=1)
+        with _new_processes_ignore_ctrl_c() if jobs > 1 and not threads else nullcontext():
+            return parallel(map(delayed(run), tasks))
+
+
+@contextmanager
+def _new_processes_ignore_ctrl_c() -> Iterator[None]:
+    """A terminal sends it to each worker too, which would print a traceback. This process stops them itself."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def one_thread() -> AbstractContextManager[object]:

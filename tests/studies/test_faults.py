@@ -124,3 +124,9 @@ def test_ctrl_c_during_start_up_prints_no_traceback(command, library, tmp_path):
         text=True,
     )
     assert (done.returncode, "Traceback" in done.stderr) == (130, False), done.stderr
+
+
+def test_workers_leave_ctrl_c_to_the_command():
+    handler = signal.getsignal(signal.SIGINT)
+    assert Workers(2).map(signal.getsignal, [signal.SIGINT] * 2, "") == [signal.SIG_IGN] * 2
+    assert signal.getsignal(signal.SIGINT) == handler
