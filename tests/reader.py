@@ -67,7 +67,7 @@ class Reader:
     def _count(self, people):
         return int(self.truth[people].sum())
 
-    def _meeting(self, condition, by):
+    def meeting(self, condition, by):
         people = self.kinds.eval(condition.format(**by)).to_numpy(bool)
         for trait in by.keys() & set(self.kinds):
             if trait not in self.meanings.ignored:
@@ -85,12 +85,12 @@ class Reader:
                 continue
             figures = {}
             if id in self.meanings.rates:
-                among, hits = (self._meeting(condition, by) for condition in self.meanings.rates[id])
+                among, hits = (self.meeting(condition, by) for condition in self.meanings.rates[id])
                 figures = {"n": among, "count": among & hits, "misses": among & ~hits}
             elif id in self.meanings.totals:
-                figures = {"value": self._meeting(self.meanings.totals[id], by)}
+                figures = {"value": self.meeting(self.meanings.totals[id], by)}
             elif id in self.meanings.sizes:
-                figures = {"n": self._meeting(self.meanings.sizes[id], by)}
+                figures = {"n": self.meeting(self.meanings.sizes[id], by)}
             for part, people in figures.items():
                 if entry.get(part) is not None:
                     self._learn(people, entry[part], name)
@@ -106,10 +106,12 @@ class Reader:
             table, start, column = place
             for row in self.tables.get(table, []):
                 if start in "|".join(row.values()) and row.get(column):
-                    people, count = self._meeting(condition, {}), abs(int(row[column]))
-                    if place in self.meanings.cells:
+                    people, count = self.meeting(condition, {}), abs(int(row[column].removeprefix("under ")))
+                    if row[column].startswith("under "):
+                        self.bounded.append((people, 1, count - 1))
+                    elif place in self.meanings.cells:
                         self._learn(people, count, place)
-                    elif "under" not in str(row):
+                    else:
                         self.bounded.append((people, 1 if count == 10 else count - 5, count + 5))
 
     def _numbers(self):
@@ -141,10 +143,10 @@ class Reader:
         """What a mean, a difference of means or an AUC of these people could be a fraction over."""
         conditions = {"everyone", *self.meanings.sizes.values(), *(own for own, _ in self.meanings.rates.values())}
         conditions = [condition for condition in conditions if "{" not in condition]
-        outcomes = [self._meeting(own, {}) for _, own in self.meanings.rates.values() if "{" not in own]
+        outcomes = [self.meeting(own, {}) for _, own in self.meanings.rates.values() if "{" not in own]
         groups = [by, by | {"race": "white"}] if "race" in by else [by]
         for condition in conditions:
-            sides = [self._meeting(condition, group) for group in groups]
+            sides = [self.meeting(condition, group) for group in groups]
             for chosen in (True, *outcomes, *(~outcome for outcome in outcomes)):
                 parts = [side & chosen for side in sides]
                 yield self._count(parts[0]), parts[:1]

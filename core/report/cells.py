@@ -39,10 +39,10 @@ class Rounding:
         """For a mean over each cell, or a difference of such means."""
         return cls(safe_step(min(len(cell.rows) for cell in cells)), cells)
 
-    def applied_to(self, number: float) -> float:
-        """A number that would become 0 keeps one digit, so that no interval comes to touch zero."""
+    def applied_to(self, number: float, *, keep_sign: bool = False) -> float:
+        """With `keep_sign`, a number that would become 0 keeps one digit."""
         steps = round(number / self.step)
-        return float(f"{steps * self.step:.10g}" if steps else f"{number:.1g}") + 0.0
+        return float(f"{number:.1g}" if keep_sign and not steps else f"{steps * self.step:.10g}") + 0.0
 
 
 def safe_step(stops: float, *, range_of_one: float = 1.0, at_least: float = 0.0) -> float:

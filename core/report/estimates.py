@@ -46,9 +46,10 @@ class Estimate:
         return Estimate(self.id, self.by, status="suppressed")
 
     def rounded(self, *, keep_n: bool) -> Estimate:
+        """An interval that leaves out zero still does."""
         assert self.rounding
         numbers: dict[str, Any] = {
-            name: self.rounding.applied_to(number)
+            name: self.rounding.applied_to(number, keep_sign=self.direction != 0)
             for name in ("value", "low", "high")
             if (number := getattr(self, name)) is not None
         }

@@ -23,6 +23,16 @@ def ledger_table(ledger: Ledger, name: str, caption: str, results: Estimates, hi
     return Table(name, caption, ["Step", Column("Rows"), Column("Rows left")], rows)
 
 
+def up_to_a_small_group(ledger: Ledger, reasons: Collection[str], results: Estimates) -> list[str]:
+    """The steps to hide if one of these, which go by who or where, set aside only a few. Later totals are published,
+    so every earlier one would give that number away.
+    """
+    small = [
+        n for n, entry in enumerate(ledger.entries, 1) if entry.reason in reasons and -entry.rows < results.min_cell
+    ]
+    return ledger.reasons[: max(small, default=0)]
+
+
 def notes_table(ledger: Ledger, results: Estimates) -> Table:
     """A note may cover just the people of one group, such as those of unknown race. So its count is rounded."""
     caption = "Cells that could not be taken at face value. No row was dropped in reading them."

@@ -24,6 +24,8 @@ def _joined(separator: str, given: Any) -> Any:
 WithCommas = Annotated[str | None, BeforeValidator(partial(_joined, ","))]
 WithSemicolons = Annotated[str | None, BeforeValidator(partial(_joined, ";"))]
 
+AS_CHAPTER = "For monitor --include: hide more, since that report gives the numbers of stops."
+
 
 class BaseOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)

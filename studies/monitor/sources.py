@@ -15,7 +15,10 @@ from core.run.manifest import describe_input
 from core.run.parallel import Workers
 from core.simulate.patrol import MAPPING, Patrol
 from studies._shared.files import Inputs, describe_stop_files, expand
+from studies.monitor.chapter_totals import check_totals
 from studies.monitor.options import Options
+
+OTHER_AGENCIES = "Other agencies"
 
 
 @dataclass
@@ -46,6 +49,8 @@ def load_sources(options: Options, workers: Workers) -> Sources:
             raise InputError(f"--include: {folder} shows smaller cells. Run it with --min-cell {options.min_cell}.")
         if chapter.options.get("name_officers") and not options.name_officers:
             raise InputError(f"--include: {folder} names officers. Run it without --name-officers.")
+        if not chapter.options.get("as_chapter"):
+            check_totals(folder, chapter, sources.records.stops["race"], options.min_cell)
         sources.inputs += [describe_input(path, "chapter") for path in chapter.files]
     return replace(sources, chapters=chapters)
 
@@ -79,6 +84,6 @@ def _of_one_agency(records: AgencyRecords, wanted: str | None) -> AgencyRecords:
         raise InputError(
             f"Name one of the files' {len(names)} agencies with --agency, or pool them with --agency all. {listed}."
         )
-    stops = records.ledger.exclude(stops, stops["agency"] != chosen[0], "Other agencies").reset_index(drop=True)
+    stops = records.ledger.exclude(stops, stops["agency"] != chosen[0], OTHER_AGENCIES).reset_index(drop=True)
     stops = stops.dropna(axis=1, how="all")
     return replace(records, stops=stops, circumstances=tuple(name for name in records.circumstances if name in stops))

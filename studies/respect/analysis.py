@@ -42,6 +42,8 @@ def analyse(options: Options, workers: Workers) -> Analysis:
         sample = select_sample(sources.speech, sources.stops)
         workers.progress("Scoring utterances", 0, 1)
         scored = score_utterances(sample.utterances, rulebook, weights)
+        if options.as_chapter:
+            behaviours.as_the_monitor_counts(results, sample)
         usable = behaviours.coverage(results, sample, one_file_a_stop=bool(sources.speech.transcripts))
         groups = _study_3(results, sample, usable, scored, settings, workers)
         if options.rows:

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from studies._shared.options import CommonOptions
+from studies._shared.options import AS_CHAPTER, CommonOptions
 
 
 class LanguageOptions(BaseModel):
@@ -41,6 +41,7 @@ class Options(LanguageOptions, CommonOptions):
     )
     columns: str | None = Field(None, description="Your names for columns: 'stop=Incident No;race=Descent'.")
     engine: Literal["mixedlm", "lme4"] = Field("mixedlm", description="What fits the mixed models. lme4 needs R.")
+    as_chapter: bool = Field(False, description=AS_CHAPTER)
     quote: int = Field(0, ge=0, le=100, description="Quote this many of the highest and lowest scored utterances.")
     simulated_stops: int = Field(600, ge=20, le=200_000, description="How many stops to simulate.")
     simulated_gap: float = Field(0.08, ge=0, le=0.2, description="The gap planted in them, in the score's points.")

@@ -22,14 +22,14 @@ from studies.risk_adjusted.steps.fitting import Design, Modelled
 
 @dataclass(frozen=True)
 class Agency:
-    """One that is `alone` in the files has its number of stops in the ledger."""
+    """Its `total_is_known` from the ledger if it is alone in the files, or from the monitor's report around it."""
 
     people: pd.DataFrame
     unclear: int
     residents: Mapping[str, float]
     design: Design
     seed: int
-    alone: bool = False
+    total_is_known: bool = False
 
 
 @dataclass
@@ -58,7 +58,7 @@ def _analyse(agency: Agency, workers: Workers) -> Outcome:
     outcome.clustered = int(sampling_units(stops["cluster"].to_numpy(), len(stops)).max(initial=-1)) + 1 < len(stops)
     everyone = Group.of("stops", stops.assign(hit=stops["searched"]), personal=True)
     try:
-        rates.observed_rates(outcome.results, everyone, total_is_known=agency.alone)
+        rates.observed_rates(outcome.results, everyone, total_is_known=agency.total_is_known)
         rates.adverse_impact(outcome.results, everyone, agency.design.reference, agency.residents)
         if stops.empty or agency.unclear > max(2, MAX_UNRECORDED * len(stops), 0.2 * stops["searched"].sum()):
             raise InputError("many of its stops do not say whether there was a search, or on what basis")

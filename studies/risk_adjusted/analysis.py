@@ -54,7 +54,7 @@ def _analyse_largest(
 ) -> dict[str, Outcome]:
     """The paper goes on down the list until it has enough agencies whose models are valid."""
     waiting = sample.sizes.index.tolist()
-    alone = sample.people["agency"].nunique() == 1
+    total_is_known = options.as_chapter or sample.people["agency"].nunique() == 1
     outcomes: dict[str, Outcome] = {}
     wanted = len(waiting) if options.agency else options.largest
     while waiting and wanted:
@@ -66,7 +66,7 @@ def _analyse_largest(
                 residents.get(name, {}),
                 design,
                 child_seed(options.seed, name),
-                alone=alone,
+                total_is_known=total_is_known,
             )
             for name in names
         ]

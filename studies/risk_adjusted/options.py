@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from studies._shared.options import CommonOptions, WithCommas, WithSemicolons
+from studies._shared.options import AS_CHAPTER, CommonOptions, WithCommas, WithSemicolons
 
 _NEEDED_TOGETHER = ("group", "decision", "outcome", "covariates")
 _OF_NAMED_TABLES = ("categories", "search_bases", "offence", "agency_column", "officer")
@@ -15,6 +15,7 @@ class Options(CommonOptions):
     """Compare groups' search rates at equal risk, from California's stop records, NYPD's or any table."""
 
     as_published: bool = Field(False, description="Use the paper's risk model, intervals and choice of agencies.")
+    as_chapter: bool = Field(False, description=AS_CHAPTER)
     largest: int = Field(50, ge=1, description="How many agencies to analyse, by their number of stops.")
     agency: WithSemicolons = Field(None, description="Analyse only these agencies, separated by semicolons.")
     population: Path | None = Field(None, description="Residents by agency and group, for rates per resident.")

@@ -9,7 +9,7 @@ from studies.risk_adjusted.sections.context import Context
 def compose(context: Context, results: Estimates) -> Document:
     agencies = results.split_by("agency")
     totals = [own.get("stops").value for own in agencies.values()]
-    stops = "stops" if None in totals else f"{sum(filter(None, totals)):,.0f} stops"
+    stops = "a hidden number of stops" if None in totals else f"{sum(filter(None, totals)):,.0f} stops"
     where = next(iter(agencies)) if len(agencies) == 1 else f"{len(agencies)} agencies"
     return Document(
         title="Who is searched, among people at equal risk",

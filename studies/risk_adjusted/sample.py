@@ -15,6 +15,7 @@ from studies.risk_adjusted.options import Options
 
 MAX_UNRECORDED = 0.05
 NOT_COMPARED = ("other", "unknown")
+HIGHWAY_PATROL = "Stops by the Highway Patrol, which the paper leaves out"
 OTHER_GENDERS = "Not perceived as male or female"
 
 
@@ -48,7 +49,7 @@ def select_sample(records: SearchRecords, options: Options) -> Sample:
         rules[OTHER_GENDERS] = stops["sex"].isna()
     if options.as_published and not options.agency:
         highway_patrol = [name for name in stops["agency"].cat.categories if name.startswith("CHP")]
-        rules["Stops by the Highway Patrol, which the paper leaves out"] = stops["agency"].isin(highway_patrol)
+        rules[HIGHWAY_PATROL] = stops["agency"].isin(highway_patrol)
     rules["Not recorded whether there was a search, or on what basis"] = stops["searched"].isna()
     kept = np.ones(len(stops), bool)
     for reason, broken in rules.items():

@@ -110,11 +110,16 @@ def _in_data(where: str, theirs: Any, ours: Any) -> Iterator[str]:
                 yield from _in_data(f"{where}{key}: ", theirs[key], ours[key])
             else:
                 yield f"{where}{key} is {'missing' if key in ours else 'not among those recomputed'}"
-    elif isinstance(theirs, float) and isinstance(ours, float) and not (theirs.is_integer() and ours.is_integer()):
+    elif isinstance(theirs, float) and isinstance(ours, float) and not _could_be_a_count(ours):
         if not math.isclose(theirs, ours, rel_tol=RELATIVE, abs_tol=ABSOLUTE):
             yield f"{where}{theirs!r} was recomputed as {ours!r}"
     elif theirs != ours or isinstance(theirs, bool) != isinstance(ours, bool):
         yield f"{where}{repr(theirs)[:200]} was recomputed as {repr(ours)[:200]}"
+
+
+def _could_be_a_count(number: float) -> bool:
+    """0 and 1 are also where a rate ends, which another processor may miss by a hair."""
+    return number.is_integer() and abs(number) > 1
 
 
 def _parts(name: str, content: bytes) -> tuple[str, str]:
@@ -129,7 +134,10 @@ def _parts(name: str, content: bytes) -> tuple[str, str]:
         pages = (pdf := pypdf.PdfReader(io.BytesIO(content))).pages
         marks = sorted({str(mark.get_object().get("/Subtype")) for page in pages for mark in page.get("/Annots", [])})
         title = [str(own) for key, own in sorted((pdf.metadata or {}).items()) if key not in ("/Creator", "/Producer")]
-        return " ".join(" ".join([*title, *marks, *(page.extract_text() for page in pages)]).split()), _objects(pdf)
+        appended = content.partition(b"%%EOF")[2].decode("latin-1")
+        return " ".join(
+            " ".join([*title, appended, *marks, *(page.extract_text() for page in pages)]).split()
+        ), _objects(pdf)
     if name.endswith((".docx", ".xlsx")):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:

@@ -42,7 +42,7 @@ def _no_finding(
 ) -> str:
     who, what = f"{listed(map(label, races))} people", listed(measure.name.lower() for measure in measures)
     if not tested:
-        return f"{who} could not be compared with white people on {what}, as too few stops are alike"
+        return f"{who} could not be compared with white people on {what}, as too few like stops had each outcome"
     widest = max(
         (_top(context, results, m, race) for m in measures for race in races), key=lambda e: e.interval.detectable
     )

@@ -2,10 +2,11 @@
 
 from core.report.document import Block, Paragraph, Section, Table
 from core.report.estimates import Estimates
-from core.report.ledger_tables import ledger_table, notes_table
+from core.report.ledger_tables import ledger_table, notes_table, up_to_a_small_group
 from core.report.phrases import WHERE_NUMBERS_ARE, suppression_explained
 from studies.monitor.sections.context import Context
 from studies.monitor.sections.wording import capitalised
+from studies.monitor.sources import OTHER_AGENCIES
 
 _MEANINGS = {
     "nypd": "A search is discretionary if it was for a hard object, an outline, an admission or with consent. Force is "
@@ -53,7 +54,9 @@ def records(context: Context, results: Estimates) -> Section:
     for name, ledger in context.ledgers.items():
         # Each row of crimes may be a suspect. Their total, less the groups shown, would count a group withheld.
         withheld = any(count.value is None for count in results.select("benchmark_count", "race", benchmark=name))
-        hidden = ledger.reasons if withheld and name == "crime" and results.min_cell > 1 else []
+        hidden = up_to_a_small_group(ledger, [OTHER_AGENCIES], results)
+        if withheld and name == "crime" and results.min_cell > 1:
+            hidden = ledger.reasons
         table_name = "ledger" if name == "stops" else f"ledger_{name}"
         blocks.append(ledger_table(ledger, table_name, f"Every row read: {name}.", results, hidden))
     return Section("The records", [*blocks, notes_table(context.ledgers["stops"], results)])

@@ -20,7 +20,8 @@ def claim(context: Context, results: Estimates) -> str:
         return ""
     meaning = " That is a reason for review, not proof of misconduct." * bool(flagged)
     doubt = context.doubt(*fields, *context.control_fields)
-    return f"Against peers who made like stops, {listed(parts)} stand out.{meaning}{doubt}"
+    verb = "stands" if flagged == len(parts) == 1 else "stand"
+    return f"Against peers who made like stops, {listed(parts)} {verb} out.{meaning}{doubt}"
 
 
 def section(context: Context, results: Estimates) -> Section:

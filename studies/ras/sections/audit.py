@@ -68,7 +68,7 @@ def _design(plan: Plan) -> str:
 def _overall(plan: Plan, options: Audit, results: Estimates) -> Finding:
     share, least, most = (results.get(f"unlawful_share{end}") for end in ("", "_least", "_most"))
     claim = (
-        f"By the coders' standard, an estimated {stated(share)} of {plan.task}s "
+        f"By the coders' standard, an estimated {stated(share).removeprefix('about ')} of {plan.task}s "
         f"lack reasonable suspicion, from {share.n:,} coded."
     )
     if least.value is not None:

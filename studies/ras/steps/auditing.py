@@ -60,14 +60,19 @@ def audit_from_codes(work: Work, plan: Plan, codes: pd.DataFrame, final: pd.Seri
     # Each of the three has counts of its own, so each is a table of its own for suppression.
     coded = {name: Group.of(name, drawn.assign(hit=drawn[name] > 0).dropna(subset=name)) for name in judged}
     bounded = not judged["least"].equals(judged["most"])
+    # A rare stratum is drawn whole and others by a known rule, so the others' samples would give away its size.
+    has_a_rare_stratum = np.bincount(plan.stratum).min() < options.min_cell
 
     def add_shares(**by: str) -> dict[str, Interval]:
         among = np.ones(len(stops), bool)
         for name, level in by.items():
             among &= (stops[name] == level).to_numpy()
-        values, size = drawn["unlawful"].to_numpy()[kept], len(coded["unlawful"].only(**by))
+        values = drawn["unlawful"].to_numpy()[kept]
+        size: int | None = len(coded["unlawful"].only(**by))
         shares = {"unlawful": unlawful_share(answered, values, among, risk)}
         alone, rounding = unlawful_share(answered, values, among), _rounding(coded, by, plan.stratified_by)
+        if plan.stratified_by in by and has_a_rare_stratum:
+            rounding, size = Rounding(safe_step(size or 1)), None
         results.add("unlawful_share", by, shares["unlawful"], size, cells("unlawful", by), rounding=rounding)
         results.add("unlawful_share_coded_only", by, alone, size, cells("unlawful", by), rounding=rounding)
         for end in ("least", "most") if bounded else ():
@@ -93,12 +98,14 @@ def audit_from_codes(work: Work, plan: Plan, codes: pd.DataFrame, final: pd.Seri
         {"_least": ("least", "most"), "_most": ("most", "least")} if bounded else {}
     )
     for race in (race for race in ("black", "hispanic", "asian") if {race, "white"} <= set(by_race)):
+        roundings = filter(None, (results.get("unlawful_share", race=name).rounding for name in (race, "white")))
+        rounding = max(roundings, key=lambda side: side.step, default=None)
         for suffix, (own, white) in ends.items():
             gap, used = (
                 by_race[race][own].less(by_race["white"][white]),
                 cells(own, {"race": race}) + cells(white, {"race": "white"}),
             )
-            results.add(f"unlawful_difference{suffix}", {"race": race}, gap, None, used)
+            results.add(f"unlawful_difference{suffix}", {"race": race}, gap, None, used, rounding=rounding)
     cleared = _cutoff(results, stops, plan, judged, options)
     work.ledgers["audit_ledger"] = "Every row read when the sample was drawn.", Ledger(plan.ledger, plan.notes)
     work.rows = stops.assign(row=stops.index + 1, cleared=cleared).join(drawn["unlawful"])

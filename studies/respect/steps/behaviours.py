@@ -19,6 +19,13 @@ ALL_STOPS = "all stops"
 WAITS = {"words": (15, 30, 45, 90, 180), "seconds": (10, 20, 30, 60, 120)}
 
 
+def as_the_monitor_counts(results: Estimates, sample: Sample) -> None:
+    """A monitor's report gives all stops, and each race's where it can. Coming first, they are protected against."""
+    results.elsewhere["the monitor's total"] = Cell("total", sample.stops.index.to_numpy(), exempt=True)
+    for group in Group.of("recorded", sample.stops).split("race"):
+        results.add("recorded_stops", group.by, len(group), None, [group.cell()])
+
+
 def coverage(results: Estimates, sample: Sample, *, one_file_a_stop: bool) -> Group:
     """Table 1. The usable stops come first, since suppression gives way to earlier tables."""
     results.elsewhere[ALL_STOPS] = Cell(ALL_STOPS, sample.stops.index.to_numpy())

@@ -14,6 +14,7 @@ from studies.risk_adjusted.steps.fitting import WITH_BASES, WITHOUT_BASES, Desig
 from studies.risk_adjusted.steps.policies import SIMPLE_RULE
 
 MODELS = {WITHOUT_BASES: "without search bases", WITH_BASES: "with search bases"}
+NOT_CHOSEN, SMALLER_AGENCIES = "Agencies not chosen", "Smaller agencies; --largest adds them"
 GROUPS_NOT_MODELLED = "In observed rates only: groups with too few searches to model"
 _MEANINGS = {
     "california": "A search is a discretionary one, and a find is any contraband or evidence.",
@@ -78,7 +79,7 @@ def describe_run(
     failed = sum(int(sample.sizes[name]) for name, outcome in outcomes.items() if outcome.failure)
     modelled = sum(outcome.modelled_stops for outcome in outcomes.values())
     for reason, rows in (
-        ("Agencies not chosen" if options.agency else "Smaller agencies; --largest adds them", ledger.left - analysed),
+        (NOT_CHOSEN if options.agency else SMALLER_AGENCIES, ledger.left - analysed),
         ("In observed rates only: agencies that could not be modelled", failed),
         (GROUPS_NOT_MODELLED, analysed - failed - modelled),
     ):

@@ -8,11 +8,11 @@ from core.records import Ledger
 from core.report.charts import Axis, Chart, Figure, Guide, Series
 from core.report.document import Block, Column, Paragraph, Row, Section, Table
 from core.report.estimates import Estimates
-from core.report.ledger_tables import ledger_table, notes_table
+from core.report.ledger_tables import ledger_table, notes_table, up_to_a_small_group
 from core.report.phrases import WHERE_NUMBERS_ARE, label, listed, suppression_explained
 from core.uncertainty import MIN_CLUSTERS
-from studies.risk_adjusted.sample import OTHER_GENDERS
-from studies.risk_adjusted.sections.context import GROUPS_NOT_MODELLED, Context
+from studies.risk_adjusted.sample import HIGHWAY_PATROL, OTHER_GENDERS
+from studies.risk_adjusted.sections.context import GROUPS_NOT_MODELLED, NOT_CHOSEN, SMALLER_AGENCIES, Context
 from studies.risk_adjusted.steps.fitting import WITH_BASES, WITHOUT_BASES
 
 _CALIFORNIA = (
@@ -45,10 +45,7 @@ def _hidden_steps(ledger: Ledger, results: Estimates) -> list[str]:
     """Any total of the ledger, less the other agencies', would give an agency's hidden one."""
     if any(total.status == "suppressed" for total in results.select("stops", "agency")):
         return ledger.reasons
-    hidden = []
-    for place, entry in enumerate(ledger.entries):
-        if entry.reason == OTHER_GENDERS and -entry.rows < results.min_cell:
-            hidden += ledger.reasons[: place + 1]
+    hidden = up_to_a_small_group(ledger, (OTHER_GENDERS, HIGHWAY_PATROL, NOT_CHOSEN, SMALLER_AGENCIES), results)
     if any(slope.n is None for slope in results.select("risk_slope", "agency", "risk_model")):
         hidden.append(GROUPS_NOT_MODELLED)
     return hidden

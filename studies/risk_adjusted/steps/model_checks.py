@@ -40,13 +40,14 @@ def accuracy(results: Estimates, agency: Modelled, fit: Fit) -> pd.Series:
 def searches_by_risk(results: Estimates, fit: Fit, model: str) -> None:
     """Search rates by tenth of risk, and how often a group's is significantly below its rate in the tenth before.
 
-    Race is a covariate, so a tenth may hold one group alone, and is protected like one.
+    Race is a covariate, so a tenth may hold one group alone, and is protected like one. Tenths are equal, so their
+    sizes give away their total even if one of them is hidden.
     """
     binned = _with_bins(fit.people[["race", "cluster"]].assign(risk=fit.adjusted.risk, hit=fit.people["searched"]), 10)
     stops = Group.of(model, binned, personal=True)
     for group in stops.split("predicted"):
-        group.add_hit_rate(results, "search_rate_at_risk")
-        results.add("mean_risk", group.by, group["risk"].mean(), len(group), [group.cell()])
+        group.add_hit_rate(results, "search_rate_at_risk", [stops.cell()])
+        results.add("mean_risk", group.by, group["risk"].mean(), len(group), [group.cell(), stops.cell()])
     changes = []
     for lower, higher in pairwise(stops.split("race", "predicted")):
         if lower.by["race"] == higher.by["race"]:
@@ -59,11 +60,11 @@ def searches_by_risk(results: Estimates, fit: Fit, model: str) -> None:
 def by_race(results: Estimates, agency: Modelled, fit: Fit, model: str) -> None:
     risk, decisions = fit.adjusted.risk, fit.adjusted.decisions
     made = searches(fit.people.assign(risk=risk), model).frame
-    binned = Group.of(f"{model} searches", _with_bins(made, 4))
+    binned = Group.of(f"{model} searches", _with_bins(made, 4), personal=True)
     for group in binned.split("race", "predicted"):
-        group.add_hit_rate(results, "hit_rate_at_risk")
+        group.add_hit_rate(results, "hit_rate_at_risk", [binned.cell()])
         # Risks are calibrated to each race's finds, so its bins' risks add up to their number.
-        cells = [group.cell(), binned.only(race=group.by["race"]).cell(hits=True)]
+        cells = [group.cell(), binned.cell(), binned.only(race=group.by["race"]).cell(hits=True)]
         results.add("searched_mean_risk", group.by, group["risk"].mean(), len(group), cells)
     for number, race in enumerate(agency.groups):
         own, cells = decisions.group == number, [agency.everyone.only(race=race).cell(hits=True)]

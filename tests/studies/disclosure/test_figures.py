@@ -9,10 +9,12 @@ import small_agencies
 from hypothesis import given
 from hypothesis import strategies as st
 from outputs import text_of
-from patrols import report
+from patrols import report, saved
+from reader import Reader
 
+from core.errors import InputError
 from core.report.cells import Cell, Rounding, safe_step
-from core.report.estimates import Estimates
+from core.report.estimates import Estimate, Estimates
 from core.report.suppression import suppress
 from core.simulate import Conversations, Department
 from core.simulate.departments import write_simulated
@@ -35,7 +37,12 @@ def test_a_rounded_mean_fits_every_nearby_size_and_several_totals(size, mean):
 
 
 def test_rounding_never_takes_an_interval_to_zero():
-    assert [Rounding(0.05).applied_to(number) for number in (0.0123, -0.004, 0.0, 0.126)] == [0.01, -0.004, 0, 0.15]
+    def rounded(*numbers):
+        estimate = Estimate("gap", {}, *numbers, rounding=Rounding(0.05)).rounded(keep_n=True)
+        return estimate.value, estimate.low, estimate.high
+
+    assert rounded(0.126, 0.0123, 0.21) == (0.15, 0.01, 0.2)
+    assert rounded(0.0123, -0.11, 0.13) == (0, -0.1, 0.15)
 
 
 def test_the_mean_of_the_shared_case_is_rounded_and_the_others_are_not(shared, tmp_path):
@@ -110,3 +117,49 @@ def test_stops_without_a_transcript_are_named_only_in_a_private_file(tmp_path):
     naming = {path.name for path in run.folder.rglob("*.*") if "sim00" in text_of(path).lower()}
     assert naming == {"left_out.csv", "rows.csv"}
     assert len(json.loads((run.folder / "manifest.json").read_text())["inputs"]) == 61 - len(lacking)
+
+
+def test_equal_tenths_do_not_count_the_group_that_was_not_modelled(tmp_path):
+    results = small_agencies.risk_adjusted_with_a_rare_group(tmp_path, 0)[0](tmp_path / "out").estimates
+    tenths = [e for e in results if e.id in ("search_rate_at_risk", "mean_risk") and "predicted" in e.by]
+    assert {tenth.status for tenth in tenths} == {"suppressed"}
+
+
+def test_the_ledger_does_not_count_a_tiny_agency_that_is_left_out(tmp_path):
+    stops = small_agencies.patrol_stops(0, asian=0)[small_agencies.MONITORED]
+    options = saved(stops.assign(agency=np.where(stops.index < 6, "Hamlet", "City")), tmp_path) | QUICK
+    for run in (
+        risk_adjusted.run(**with_agencies(options), largest=1, draws=40, out=tmp_path / "adjusted"),
+        monitor.run(**with_agencies(options), agency="City", out=tmp_path / "monitor"),
+    ):
+        assert pd.read_csv(run.folder / "tables" / "ledger.csv")["Rows: status"].tolist() == ["suppressed"] * 2
+
+
+def with_agencies(options):
+    return options | {"mapping": {"columns": options["mapping"]["columns"] | {"agency": "agency"}}}
+
+
+def test_an_audits_allocation_does_not_count_a_rare_race(tmp_path):
+    stops = small_agencies.narratives_with_rare_races(0).drop(index=range(7, 25))
+    stops.to_csv(path := tmp_path / "narratives.csv", index=False)
+    results = ras.run("audit", files=[path], text="narrative", label="label", out=tmp_path / "out", **QUICK).estimates
+    black = results.get("unlawful_share", race="black")
+    assert (black.n, black.rounded_to) == (None, 0.02)
+    assert results.get("unlawful_difference", race="black").rounded_to >= 0.02
+
+
+def test_a_chapter_and_the_monitors_totals_give_away_nothing_together(tmp_path):
+    run, people, meanings = small_agencies.respect_with_stops_left_out(tmp_path, 0)
+    stops = people[["race"]].assign(sex="male", simulated="true")
+    (folder := tmp_path / "monitor").mkdir()
+    with pytest.raises(InputError, match="again with --as-chapter"):
+        report(stops, folder, include=[run(tmp_path / "alone").folder])
+    options = {"files": [tmp_path / "turns.csv"], "stops": tmp_path / "stops.csv", **QUICK}
+    chapter = respect.run(**options, as_chapter=True, out=tmp_path / "chapter")
+    totals = report(stops, folder, include=[chapter.folder]).estimates
+    reader = Reader(chapter.folder, people, meanings)
+    for total in (totals.get("stops"), *totals.select("stops", "race")):
+        if total.value is not None:
+            reader.known.append(reader.meeting("everyone", total.by))
+    assert reader.hidden
+    assert reader.recovered() == {}

@@ -282,6 +282,8 @@ def with_a_second(member):
         {
             "report.docx": with_a_second("word/document.xml"),
             "tables.xlsx": in_archive("core.xml", b">20", b">19"),
+            "report.pdf": lambda content: content + b"% a note",
+            "tables/stops.csv": lambda content: content.replace(b".0,", b".00001,", 1),
             "results.json": lambda content: content.replace(b'"simulated": true', b'"simulated": 1').replace(
                 b'"simulated": false', b'"simulated": 0'
             ),
