@@ -1,6 +1,6 @@
 """A user's account of a table: which column plays each role, and what its values mean. It imports nothing heavy."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
@@ -9,6 +9,7 @@ ROLES = {
     "id": "an identifier that no two people's rows share. A repeat of a row is then counted once",
     "date": "the date, perhaps with the time",
     "time": "the local clock time. It may be the date's column",
+    "am_pm": "AM or PM, if that is apart from the time",
     "race": "the person's race, as the officer recorded it",
     "hispanic": "whether the person is Hispanic, if that is apart from race. A yes overrides the race",
     "sex": "the person's sex",
@@ -36,6 +37,7 @@ FLAGS = ("hispanic", "frisked", "searched", "discretionary", "found", "weapon_fo
 MEANINGS = {
     "race": ("black", "hispanic", "white", "asian", "other", "unknown"),
     "sex": ("male", "female"),
+    "am_pm": ("am", "pm"),
     "stop_type": ("vehicle", "pedestrian"),
     "suspected": ("weapon", "drugs", "other"),
     **dict.fromkeys(FLAGS, ("yes", "no")),
@@ -43,14 +45,30 @@ MEANINGS = {
 
 
 class ColumnMap(BaseModel):
-    """`covariates` are further columns known before the stop's outcome. `categories` are those that hold codes."""
+    """`covariates` are further columns known before the stop's outcome. `categories` are those that hold codes.
+
+    The rest settle what the records leave in doubt, and are needed only when a message asks for one.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    columns: dict[str, str]
+    columns: dict[str, str] = {}
     values: dict[str, dict[str, str]] = {}
     covariates: list[str] = []
     categories: list[str] = []
+    person: list[str] | Literal["row"] | None = None
+    overlap: Literal["drop", "keep"] | None = None
+    date_order: Literal["mdy", "dmy", "ymd"] | None = None
+    clock: Literal[24] | None = None
+    duration_unit: Literal["seconds", "minutes", "hours", "days"] | None = None
+
+    def __bool__(self) -> bool:
+        """False for one that maps no column, and only says how files of a built-in layout overlap."""
+        return bool(self.columns)
+
+    @property
+    def person_columns(self) -> list[str]:
+        return self.person if isinstance(self.person, list) else []
 
     @field_validator("values", mode="before")
     @classmethod
@@ -66,9 +84,15 @@ class ColumnMap(BaseModel):
     def _roles_and_meanings_are_known(self) -> Self:
         if unknown := set(self.columns) - set(ROLES):
             raise ValueError(f"there is no role {min(unknown)!r}. Choose from {', '.join(ROLES)}")
+        if self.overlap and self.model_dump(exclude_defaults=True).keys() == {"overlap"}:
+            return self
+        if self.person == []:
+            raise ValueError('person needs the columns that tell one person in one stop, or "row"')
         if "race" not in self.columns:
             raise ValueError("name the column of races, as race = ... under [mapping.columns]")
         for role, table in self.values.items():
+            if role == "duration" and role in self.columns:
+                continue  # its meanings are minutes, which are read with the column
             if role not in MEANINGS or role not in self.columns:
                 raise ValueError(f"[mapping.values.{role}] needs a column for {role}, and one of {', '.join(MEANINGS)}")
             if wrong := [text for text, meaning in table.items() if meaning not in (*MEANINGS[role], MISSING)]:

@@ -3,8 +3,10 @@
 import re
 from datetime import date, datetime, timedelta
 
-_EXCEL_EPOCH = date(1899, 12, 30)
-_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d(?::?\d\d)?)?$")
+_EXCEL_EPOCH, _SAS_EPOCH = date(1899, 12, 30), date(1960, 1, 1)
+_FIRST_EXCEL_DAY = 30_000  # which is in 1982 for Excel, and in 2042 for SAS and Stata
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+", re.IGNORECASE)
+_CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?:[:.]\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d(?::?\d\d)?)?$")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _MONTH_NAME_FORMATS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
@@ -53,6 +55,7 @@ def minute_of_day(text: str) -> float:
 
     Times past 24:00 come back as they are, for the caller's range check.
     """
+    text = re.sub(r"\s*(?:hrs?|hours)\.?$", "", text)
     if digits := re.fullmatch(r"(\d{1,4})(?:[.,]0+)?", text):
         hour, minute = divmod(int(digits[1]), 100)
     elif re.fullmatch(r"(0|\d{5})[.,]\d+", text):
@@ -68,20 +71,21 @@ def minute_of_day(text: str) -> float:
     return 0 if (hour, minute) == (24, 0) else hour * 60 + minute
 
 
-def calendar_date(text: str, *, day_first: bool = False) -> date:
-    """A date, perhaps followed by a time. `day_first` settles forms such as 01/02/2017."""
+def calendar_date(text: str, *, order: str = "mdy") -> date:
+    """A date, perhaps after a weekday or before a time. `order` settles forms such as 01/02/17."""
+    text = _WEEKDAY.sub("", text)
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
-        return _EXCEL_EPOCH + timedelta(days=int(number(text)))
+        days = int(number(text))
+        return (_SAS_EPOCH if days < _FIRST_EXCEL_DAY else _EXCEL_EPOCH) + timedelta(days=days)
     if digits := re.fullmatch(r"(\d{7,8})(?:[.,]0+)?", text):
         packed = digits[1].zfill(8)
         return date.fromisoformat(packed if packed[:2] in ("19", "20") else packed[4:] + packed[:4])
     if iso := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", text):
         return date(*map(int, iso.groups()))
     if parts := re.match(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", text):
-        first, second, year = map(int, parts.groups())
-        month, day = (second, first) if day_first else (first, second)
+        year, month, day = (int(parts[order.index(part) + 1]) for part in "ymd")
         return date(year + 2000 * (year < 100), month, day)
-    words = " ".join(re.findall(r"[a-z]+|\d+", text.lower())[:3])
+    words = " ".join(re.findall(r"[a-z]+|\d+", text.lower())[:3]).replace("sept ", "sep ")
     for form in _MONTH_NAME_FORMATS:
         try:
             return datetime.strptime(words, form).date()

@@ -33,6 +33,8 @@ MAX_UNREADABLE = 0.02
 MAX_IMPLAUSIBLE = 0.25
 
 _EPOCH = date(1970, 1, 1)
+_TIMES_AS_MANY_YEARS = 3
+_DATE_ORDER = 'In a mapping, date_order = "mdy", "dmy" or "ymd" under [mapping] settles it.'
 
 
 class Fields:
@@ -157,12 +159,14 @@ class Fields:
         self._doubt(name, states == 3, "not yes or no", MAX_UNREADABLE)
         return pd.arrays.BooleanArray(states == 1, states > 1)
 
-    def dates(self, name: str, month_names: str = "") -> np.ndarray:
-        """Dates. The whole column, and a column of month names if any, settle whether days come first."""
+    def dates(self, name: str, month_names: str = "", order: str | None = None) -> np.ndarray:
+        """Dates. Unless their `order` is given, the whole column settles it, with a column of month names if any."""
         if self._parts:
-            return np.concatenate([part.dates(name, month_names) for part in self._parts])
+            return np.concatenate([part.dates(name, month_names, order) for part in self._parts])
+        if order := order or self._year_first(name):
+            return _as_dates(self.parse(name, partial(_days_since_epoch, order=order), "a date"))
         labels, codes = self._column(name)
-        parsers = [partial(_days_since_epoch, day_first=first) for first in (False, True)]
+        parsers = [partial(_days_since_epoch, order=order) for order in ("mdy", "dmy")]
         readings = [_as_dates(_parse_each(labels, parser, self._missing)[0])[codes] for parser in parsers]
         support = [np.count_nonzero(~np.isnat(reading)) for reading in readings]
         if not np.array_equal(readings[0], readings[1], equal_nan=True) and support[0] == support[1]:
@@ -172,8 +176,29 @@ class Fields:
                 support = [np.sum(r.astype("datetime64[M]").astype(int) % 12 == stated) for r in readings]
             if support[0] == support[1]:
                 example = labels[codes[np.argmax(readings[0] != readings[1])]]
-                self._fault(name, f"{example!r} could be day or month first. Write YYYY-MM-DD.")
+                self._fault(name, f"{example!r} could be day or month first. Write YYYY-MM-DD. {_DATE_ORDER}")
         return _as_dates(self.parse(name, parsers[int(support[1] > support[0])], "a date"))
+
+    def examples(self, name: str) -> list[str]:
+        """Some hundreds of the column's distinct values, which suffice to tell its form."""
+        labels = self._texts(name).categories
+        return [text for text in labels[:: max(1, len(labels) // 500)].str.lower() if text not in self._missing]
+
+    def _year_first(self, name: str) -> str | None:
+        """ "ymd" if dates such as 23-12-31 are. Read wrongly, their days become years, and so they span decades."""
+        short = [text for text in self.examples(name) if re.match(r"\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)", text)]
+        if 2 * len(short) <= len(self.examples(name)):
+            return None
+        readings = {}
+        for order in ("ymd", "dmy", "mdy"):
+            days, refused = _parse_each(short, partial(_days_since_epoch, order=order), ())
+            readings[order] = refused.sum(), len(np.unique(_as_dates(days[~refused]).astype("datetime64[Y]")))
+        (refusals, years), (other_refusals, other_years) = readings.pop("ymd"), min(readings.values())
+        if refusals != other_refusals:
+            return "ymd" if refusals < other_refusals else None
+        if max(years, other_years) < _TIMES_AS_MANY_YEARS * min(years, other_years):
+            self._fault(name, f"{short[0]!r} could be year first or last. {_DATE_ORDER}")
+        return "ymd" if years <= other_years else None
 
     @cached_property
     def _parts(self) -> list[Fields]:
@@ -244,8 +269,8 @@ def _parse_each(
     return values, refused
 
 
-def _days_since_epoch(text: str, day_first: bool) -> float:
-    if not 1900 <= (day := cells.calendar_date(text, day_first=day_first)).year <= 2100:
+def _days_since_epoch(text: str, order: str) -> float:
+    if not 1900 <= (day := cells.calendar_date(text, order=order)).year <= 2100:
         raise ValueError(text)
     return (day - _EPOCH).days
 

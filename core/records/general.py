@@ -15,11 +15,12 @@ from core.records.fields import YES, Fields
 from core.records.layouts import Kind, Recognised, recognise
 from core.records.ledger import Ledger
 from core.records.mapped import mapped_columns, through
+from core.records.persons import one_row_a_person, refuse_several_rows_a_person
 from core.records.repeats import each_stop_once
 from core.records.ripa import SUSPICION_FACTORS, distinct_agencies
 from core.records.stacking import stacked
 from core.records.stops import CIRCUMSTANCES, SIMULATED_COLUMN, refuse_part_simulated
-from core.records.table import column_key
+from core.records.table import TextTable, column_key
 from core.run.memory import release_memory
 from core.run.parallel import SERIAL, Workers
 
@@ -60,7 +61,7 @@ def stops_of(files: Recognised, mapping: ColumnMap | None) -> AgencyRecords:
         stops, ledger, simulated = nypd.in_general(records), records.ledger, records.simulated
         circumstances = [*CIRCUMSTANCES, "radio_run", "location", "setting"]
     else:
-        stops, ledger, simulated = _combined(files)
+        stops, ledger, simulated = _combined(files, mapping)
         circumstances = [*SUSPICION_FACTORS, "violation", "call_for_service"] * (files.kind == "california")
         if mapping:
             circumstances = [*map(mapped_stops.covariate_name, dict.fromkeys(mapping.covariates + mapping.categories))]
@@ -97,14 +98,31 @@ def stacked_tables(files: Recognised, *, in_general: bool) -> tuple[pd.DataFrame
             fields = Fields(table, own := table.open_ledger())
             columns = layout.in_general(fields) if in_general else layout.read(fields)
         fields.check()
+        rows = pd.DataFrame(columns, copy=False)
+        if isinstance(layout, ColumnMap):
+            rows = _as_people(rows, table, layout, own)
         ledger.extend(own)
-        parts.append(pd.DataFrame(columns | {"source": np.int16(len(parts))}, copy=False))
+        rows["source"] = np.int16(len(parts))
+        parts.append(rows)
         simulated.append(bool(fields.matches(SIMULATED_COLUMN, YES).any()))
     refuse_part_simulated(files.sources, simulated)
     return stacked(parts), ledger, simulated[0]
 
 
-def _combined(files: Recognised) -> tuple[pd.DataFrame, Ledger, bool]:
+def _as_people(rows: pd.DataFrame, table: TextTable, mapping: ColumnMap, ledger: Ledger) -> pd.DataFrame:
+    if mapping.person is None:
+        refuse_several_rows_a_person(rows, mapping, table.source)
+    if not mapping.person_columns:
+        return rows
+    if absent := [name for name in mapping.person_columns if column_key(name) not in table.columns]:
+        raise InputError(
+            f"{table.source}: it has no column {', '.join(absent)}, which person names. Correct the mapping."
+        )
+    keys = pd.DataFrame({name: table.columns[column_key(name)] for name in mapping.person_columns})
+    return one_row_a_person(rows, keys, table.source, ledger)
+
+
+def _combined(files: Recognised, mapping: ColumnMap | None) -> tuple[pd.DataFrame, Ledger, bool]:
     stops, ledger, simulated = stacked_tables(files, in_general=True)
     series = np.zeros(len(stops), np.int64)
     stops["year"] = stops["date"].dt.year.astype(np.float32) if "date" in stops else np.float32("nan")
@@ -113,4 +131,4 @@ def _combined(files: Recognised) -> tuple[pd.DataFrame, Ledger, bool]:
     for name, size in (("agency", 1), ("year", 3000), ("person", 1000)):
         if name in stops:
             series = series * size + (stops[name].cat.codes if name == "agency" else stops[name].fillna(0)).astype(int)
-    return each_stop_once(stops, np.asarray(series), files.sources, ledger), ledger, simulated
+    return each_stop_once(stops, np.asarray(series), files.sources, ledger, mapping), ledger, simulated

@@ -21,6 +21,7 @@ BLANKS = MISSING - {"none"}
 _USUAL = {
     "race": {text: race for text, race in RACE_CODES.items() if len(text) > 1} | {"other/unknown": "unknown"},
     "sex": {"m": "male", "man": "male", "f": "female", "woman": "female", "u": MEANS_MISSING, "unknown": MEANS_MISSING},
+    "am_pm": {"a": "am", "a.m": "am", "p": "pm", "p.m": "pm"},
     "stop_type": {"vehicular": "vehicle", "traffic": "vehicle", "bicycle": "pedestrian"},
     **dict.fromkeys(FLAGS, dict.fromkeys(YES | {"t"}, "yes") | dict.fromkeys(NO | {"f"}, "no")),
 }
@@ -36,7 +37,9 @@ def usual_meanings(role: str) -> dict[str, str]:
 
 
 def mapped_columns(mapping: ColumnMap | None) -> list[str]:
-    return [*mapping.columns.values(), *mapping.covariates, *mapping.categories] if mapping else []
+    if not mapping:
+        return []
+    return [*mapping.columns.values(), *mapping.covariates, *mapping.categories, *mapping.person_columns]
 
 
 def through(mapping: ColumnMap | None, table: TextTable, roles: Collection[str] = ROLES) -> TextTable:

@@ -1,30 +1,23 @@
 """A mapped table's columns, typed as the general stop table holds them."""
 
-import math
 import re
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools
 from core.column_map import FLAGS, MEANINGS, ROLES, ColumnMap
 from core.errors import InputError
 from core.records import cells
 from core.records.fields import Fields
 from core.records.named_columns import read_covariate
 from core.records.table import TextTable, column_key
+from core.records.times import mapped_durations, minutes_of_day
 
 RESPELLED = "respelled_"
 IN_UTC = "time_in_utc"
 _NO_PLACE = {"u", "unk", "unknown"}
-_NUMBER = r"(\d+(?:[.,]\d+)?)"
-_MINUTES = r"\s*(?:m|mins?|minutes?)?\.?"
-_RANGE = re.compile(rf"{_NUMBER}\s*(?:-|\N{{EN DASH}}|to)\s*{_NUMBER}{_MINUTES}")
-_UNDER = re.compile(rf"(?:<=?|under|less than|up to)\s*{_NUMBER}{_MINUTES}")
-_OVER = re.compile(rf"(?:>=?|over|more than)\s*{_NUMBER}{_MINUTES}|{_NUMBER}{_MINUTES}\s*(?:\+|or more){_MINUTES}")
 
 
 def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]:
@@ -43,7 +36,7 @@ def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]
         elif role in FLAGS:
             read[role] = fields.flag(name, {"yes"}, {"no"})
             read[RESPELLED + role] = _respelled(table.columns[column_key(column)].array, read[role])
-        elif role in MEANINGS:
+        elif role in MEANINGS and role != "am_pm":
             read[role] = fields.category(name, {word: word for word in MEANINGS[role]}, MEANINGS[role])
         elif role in ("officer", "agency", "district", "reason"):
             read[role] = labels = fields.labels(name, cells.without_points if role == "officer" else str)
@@ -54,62 +47,19 @@ def read(fields: Fields, table: TextTable, mapping: ColumnMap) -> dict[str, Any]
         elif role == "age":
             read[role] = fields.number(name, 1, 110, fields.number_parser(name)).astype(np.float32)
         elif role == "date":
-            read[role] = fields.dates(name)
+            read[role] = fields.dates(name, order=mapping.date_order)
         elif role == "time":
-            read["minute"] = _minutes_of_day(fields, name, with_date=column == mapping.columns.get("date")).astype(
-                np.float32
-            )
+            read["minute"] = minutes_of_day(fields, mapping).astype(np.float32)
             read[IN_UTC] = fields.parse(name, lambda text: bool(re.search(r"(z|\+00(:?00)?)$", text)), "a time") == 1
         elif role == "duration":
-            read |= durations(fields, name)
+            read |= mapped_durations(fields, mapping)
     for name in filter(fields.has, further):
         read[covariate_name(name)] = read_covariate(fields, name, name in mapping.categories)
     return read
 
 
-def _minutes_of_day(fields: Fields, name: str, *, with_date: bool) -> Floats:
-    def minute(text: str) -> float:
-        return math.nan if with_date and not re.search(r":|^\d{5}[.,]\d", text) else cells.minute_of_day(text)
-
-    minutes = fields.number(name, 0, 1439, minute)
-    if len(distinct := np.unique(minutes[~np.isnan(minutes)])) > 5 and distinct.max() <= 24:
-        raise InputError(f"{fields.source}: {name} seems to hold only hours. Write them as 14:30, or leave it out.")
-    return minutes
-
-
 def covariate_name(column: str) -> str:
     return f"{column} (column)" if column in (*ROLES, "minute", "year", "serial", "source", "form") else column
-
-
-def durations(fields: Fields, name: str) -> dict[str, Floats]:
-    """The least and the most minutes that each stop may have lasted."""
-    number = fields.number_parser(name)
-    return {
-        "shortest": fields.parse(name, lambda text: _minutes(number, text)[0], "minutes or a range of them"),
-        "longest": fields.parse(name, partial(_most_minutes, number), "minutes"),
-    }
-
-
-def _most_minutes(number: Callable[[str], float], text: str) -> float:
-    try:
-        return _minutes(number, text)[1]
-    except ValueError:
-        return math.nan  # already counted, with the least
-
-
-def _minutes(number: Callable[[str], float], text: str) -> tuple[float, float]:
-    if (ends := _RANGE.fullmatch(text)) and cells.number(ends[1]) <= cells.number(ends[2]):
-        return cells.number(ends[1]), cells.number(ends[2])
-    if end := _UNDER.fullmatch(text):
-        return 0, cells.number(end[1])
-    if end := _OVER.fullmatch(text):
-        return cells.number(end[1] or end[2]), math.inf
-    # 1:30 could be hours or minutes, so a clock's form needs all three parts.
-    plain = number if text[-1:].isdigit() else cells.number  # the column's marks were judged on bare numbers
-    minutes = cells.seconds(text) / 60 if text.count(":") == 2 else plain(re.sub(f"{_MINUTES}$", "", text))
-    if not 0 <= minutes < math.inf:
-        raise ValueError(text)
-    return minutes, minutes
 
 
 def _respelled(texts: pd.Categorical, flag: pd.arrays.BooleanArray) -> Bools:

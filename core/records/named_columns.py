@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arrays import Bools
 from core.errors import InputError
 from core.records.decimal_marks import finite_number
 from core.records.fields import MAX_UNREADABLE, NO, YES, Fields, tidy_label
+from core.records.identifiers import row_hashes
 from core.records.ledger import Ledger
+from core.records.overlaps import FiledRows, originals
 from core.records.stacking import stacked
 from core.records.stops import SIMULATED_COLUMN, SearchRecords
 from core.records.table import TextTable, column_key, read_tables
@@ -109,31 +112,42 @@ def read_named(paths: Sequence[Path], named: NamedColumns) -> SearchRecords:
     )
 
 
-def one_table(tables: list[TextTable], wanted: list[str], optional: Sequence[str] = ()) -> tuple[TextTable, Ledger]:
-    """Rows have no identity here, so only a whole table can be a repeat."""
-    ledger = Ledger()
+def one_table(
+    tables: list[TextTable], wanted: list[str], optional: Sequence[str] = (), overlap: str | None = None
+) -> tuple[TextTable, Ledger]:
+    """Rows have no identity here, so only a table given twice is a repeat, unless `overlap` says more."""
+    ledger, frames = Ledger(), []
     present = [SIMULATED_COLUMN, *(name for name in optional if any(column_key(name) in t.columns for t in tables))]
-    distinct: dict[int, TextTable] = {}
     for table in tables:
         if absent := [name for name in wanted if column_key(name) not in table.columns]:
             raise InputError(f"{table.source}: it has no column {', '.join(absent)}. Check the names that you gave.")
         ledger.extend(table.open_ledger())
         columns = table.columns.reindex(columns=sorted(map(column_key, {*wanted, *present})), fill_value="")
-        columns = columns.loc[:, ~columns.columns.duplicated()].astype("category")
-        content = _content(columns) if len(tables) > 1 else 0
-        if content in distinct:
-            ledger.record(f"Repeats in {table.source} of a table already read", -len(columns))
-        distinct.setdefault(content, replace(table, columns=columns))
+        frames.append(columns.loc[:, ~columns.columns.duplicated()].astype("category"))
+    parts = []
+    for place, (table, repeat) in enumerate(zip(tables, _repeats(tables, frames, overlap), strict=True)):
+        frames[place] = ledger.exclude(frames[place], repeat, f"Repeats in {table.source} of rows already read")
+        parts += [replace(part, rows=len(frames[place])) for part in table.parts if not repeat.all()]
     source = ", ".join(table.source for table in tables)
-    parts = [part for table in distinct.values() for part in table.parts]
-    columns = stacked([table.columns for table in distinct.values()], as_written=True)
-    return replace(tables[0], source=source, columns=columns, parts=parts), ledger
+    return replace(tables[0], source=source, columns=stacked(frames, as_written=True), parts=parts), ledger
 
 
-def _content(columns: pd.DataFrame) -> int:
-    """The same for a copy in another order, or with other letter case, spacing or marks in its numbers."""
-    bare = columns.apply(lambda column: column.map(lambda text: re.sub(r"[\s.,]", "", tidy_label(text).lower())))
-    return int(pd.util.hash_pandas_object(bare, index=False).to_numpy().sum())
+def _repeats(tables: list[TextTable], frames: list[pd.DataFrame], overlap: str | None) -> list[Bools]:
+    if len(tables) == 1:
+        return [np.zeros(len(frames[0]), bool)]
+    common = [key for key in frames[0] if all(key in table.columns for table in tables)]
+    sizes = list(map(len, frames))
+    file = np.repeat(np.arange(len(frames)), sizes)
+    rows = FiledRows(file, np.zeros_like(file), np.concatenate([_contents(frame[common]) for frame in frames]))
+    repeat = originals(rows, [table.source for table in tables], range(len(tables)), overlap) >= 0
+    return np.split(repeat, np.cumsum(sizes)[:-1])
+
+
+def _contents(columns: pd.DataFrame) -> np.ndarray:
+    """The same for a row with other letter case, spacing or marks in its numbers."""
+    return row_hashes(
+        columns.apply(lambda column: column.map(lambda text: re.sub(r"[\s.,]", "", tidy_label(text).lower())))
+    )
 
 
 def read_covariate(fields: Fields, name: str, is_code: bool) -> Any:

@@ -52,13 +52,13 @@ def read_narratives(
     details: bool = False,
     mapping: ColumnMap | None = None,
 ) -> Narratives:
-    """`named` gives the column for `text` and for any other role. No record is dropped."""
+    """`named` gives the column for `text` and for any other role. Only a repeat is dropped."""
     wanted = [*named.values(), *further]
     optional = [*USUAL.values(), *(PAPERS_COLUMNS if details else ()), *mapped_columns(mapping)]
     tables = [
         table for path in paths for table in read_tables(path, [*wanted, *optional, SIMULATED_COLUMN], whole=True)
     ]
-    table, ledger = one_table(tables, wanted, optional)
+    table, ledger = one_table(tables, wanted, optional, None if mapping is None else mapping.overlap)
     fields = Fields(table := through(mapping, table, [*_MAPPED.values(), "hispanic"]), ledger)
     mapped = {role: mapping.name(own) for role, own in _MAPPED.items()} if mapping else {}
     names = {role: name for role, name in (*USUAL.items(), *mapped.items()) if fields.has(name)} | dict(named)

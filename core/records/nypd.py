@@ -70,7 +70,7 @@ def _combine(parts: list[_Part]) -> StopRecords:
     # Serial numbers restart each year and, on the earlier form, in each precinct.
     by_precinct = stops["year"].isin([year for year, form in forms.items() if form == nypd_2003.FORM])
     series = stops["year"].to_numpy(np.int64) * 1000 + (stops["precinct"].fillna(0) * by_precinct).astype(int)
-    stops = each_stop_once(stops, series.to_numpy(), [part.source for part in parts], ledger)
+    stops = each_stop_once(stops, series.to_numpy(), [part.source for part in parts], ledger, unique_rows=True)
     return StopRecords(stops, ledger, forms, parts[0].simulated)
 
 

@@ -41,4 +41,6 @@ def column_map(keys: Collection[str]) -> ColumnMap | None:
         return None
     values = {role: {"NA": MISSING, "": MISSING} for role in ("weapon_found", "discretionary")}
     values["discretionary"] |= _BASES
-    return ColumnMap(columns=columns, values={role: table for role, table in values.items() if role in columns})
+    values = {role: table for role, table in values.items() if role in columns}
+    # The project has already made each row one person, and put times on a 24-hour clock.
+    return ColumnMap(columns=columns, values=values, person="row", clock=24)

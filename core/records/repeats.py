@@ -1,48 +1,119 @@
-"""The same stop, given twice, counted once."""
+"""The same stop, given twice, counted once. A row is dropped only on proof, or on the user's word."""
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from core.arrays import Ints
+from core.arrays import Bools, Ints
+from core.column_map import ColumnMap
 from core.errors import InputError
+from core.records.identifiers import row_hashes, serial_ranks, soundly_identified
 from core.records.ledger import Ledger
+from core.records.mapped_stops import RESPELLED
+from core.records.overlaps import FiledRows, originals
 from core.records.stacking import taken_apart
 
 
-def each_stop_once(stops: pd.DataFrame, series: Ints, sources: list[str], ledger: Ledger) -> pd.DataFrame:
+def each_stop_once(
+    stops: pd.DataFrame,
+    series: Ints,
+    sources: list[str],
+    ledger: Ledger,
+    mapping: ColumnMap | None = None,
+    *,
+    unique_rows: bool = False,
+) -> pd.DataFrame:
     """Drop repeats and sort, so that results depend on the stops and not on how they were filed.
 
-    A serial number identifies a stop within its `series`. Two people stopped together can match in every
-    other field, so rows without one are repeats only across files. Column `source` indexes `sources`.
+    A serial number identifies a stop within its `series`. Column `source` indexes `sources`. A form with `unique_rows`
+    is so long that rows of two files match only if they are one stop.
     """
-    serial = pa.array(stops["serial"])
-    serial = serial if pa.types.is_floating(serial.type) else pc.utf8_ltrim(serial, "0")  # which a resaved copy loses
-    serial = pc.rank(serial, tiebreaker="dense").to_numpy().astype(np.int64)
-    key = series * (len(stops) + 1) + np.where(stops["serial"].isna(), 0, serial)
+    stops.index = pd.RangeIndex(len(stops))
+    rank, numbered = serial_ranks(stops["serial"]), stops["serial"].notna().to_numpy()
+    key = series * (len(stops) + 1) + np.where(numbered, rank, 0)
     shared_key = pd.Series(key).duplicated(keep=False).to_numpy()
-    rivals = stops[shared_key]
     content = np.zeros(len(stops), np.uint64)
-    content[shared_key] = pd.util.hash_pandas_object(
-        rivals.drop(columns="source").assign(serial=serial[shared_key]), index=False
+    content[shared_key] = row_hashes(stops[shared_key].drop(columns="source").assign(serial=rank[shared_key]))
+    if mapping is not None and mapping.person == "row":
+        identified = np.zeros(len(stops), bool)
+    else:
+        identified = numbered if unique_rows else soundly_identified(stops, key, numbered & shared_key, sources, ledger)
+
+    rivals = stops.loc[shared_key, ["source", "year", "serial"]].assign(
+        key=key[shared_key], content=content[shared_key]
     )
-    rivals = rivals[["source", "year", "serial"]].assign(key=key[shared_key], content=content[shared_key])
-    numbered = rivals["serial"].notna()
-    rivals["copy"] = rivals.groupby(["source", "content"]).cumcount().where(~numbered, 0)
-    repeat = rivals.duplicated(["content", "copy"])
-    _refuse_rival_versions(rivals[numbered], sources)
-    for source, rows in rivals[numbered & ~repeat].groupby("source"):
+    repeat = np.zeros(len(stops), bool)
+    if not unique_rows:
+        repeat = _in_a_fuller_file(stops, key, identified & shared_key)
+    named = rivals[(identified & ~repeat)[shared_key]]
+    _refuse_rival_versions(named, sources)
+    repeat[named.index[named.duplicated(["key", "content"])]] = True
+    for source, rows in named[~repeat[named.index]].groupby("source"):
         treatment = "shared by stops that differ; all kept"
         ledger.note(sources[source], "serial number", treatment, rows.duplicated("key", keep=False))
+
+    file = stops["source"].to_numpy()
+    if not unique_rows and (2 * np.bincount(file, identified) < np.bincount(file)).any() and len(sources) > 1:
+        left = np.flatnonzero(~repeat)
+        original = _in_overlapping_files(stops[~repeat], sources, None if mapping is None else mapping.overlap)
+        copies, kept = left[original >= 0], left[original[original >= 0]]
+        repeat[copies] = True
+        _fill_from_copies(stops, kept, copies)
+    elif unique_rows or (named.groupby("key")["source"].nunique() > 1).any():
+        # The files are known to overlap, so a row without a number is a repeat of its like in another file.
+        unnamed = rivals[~identified[shared_key]]
+        unnamed = unnamed.assign(copy=unnamed.groupby(["source", "content"]).cumcount())
+        repeat[unnamed.index[unnamed.duplicated(["content", "copy"])]] = True
+
     order = np.lexsort((content, key))
     if repeat.any():
         ledger.record("Repeats of a stop already read", -int(repeat.sum()))
-        order = order[~np.isin(order, rivals.index[repeat])]
+        order = order[~repeat[order]]
     # Column by column, so that the rows are never held twice.
     columns = taken_apart(stops)
     del columns["source"]
     return pd.DataFrame({name: columns.pop(name).array.take(order) for name in list(columns)}, copy=False)
+
+
+def _recorded_columns(stops: pd.DataFrame) -> dict[int, frozenset[str]]:
+    """For each file, the columns in which it says anything of a stop."""
+    about_stops = [name for name in stops if name not in ("source", "serial") and not name.startswith(RESPELLED)]
+    counts = stops.groupby("source")[about_stops].count()
+    return {source: frozenset(own.index[own > 0]) for source, own in counts.iterrows()}
+
+
+def _in_a_fuller_file(stops: pd.DataFrame, key: Ints, rivals: Bools) -> Bools:
+    """Rows that a file with more columns gives too, under the same identifier."""
+    repeat = np.zeros(len(stops), bool)
+    if not rivals.any():
+        return repeat
+    recorded, file = _recorded_columns(stops), stops["source"].to_numpy()
+    for columns in set(recorded.values()):
+        poorer = rivals & np.isin(file, [source for source, own in recorded.items() if own == columns])
+        fuller = rivals & np.isin(file, [source for source, own in recorded.items() if own > columns])
+        if fuller.any():
+            ours, theirs = (
+                row_hashes(stops.loc[rows, sorted(columns)].assign(key_=key[rows])) for rows in (poorer, fuller)
+            )
+            repeat[poorer] = np.isin(ours, theirs)
+    return repeat
+
+
+def _in_overlapping_files(stops: pd.DataFrame, sources: list[str], overlap: str | None) -> Ints:
+    recorded = _recorded_columns(stops)
+    common = sorted(frozenset.intersection(*recorded.values()))
+    day = pd.factorize(stops["date"], use_na_sentinel=False)[0] if "date" in common else np.zeros(len(stops), np.intp)
+    traits = row_hashes(stops[[name for name in common if name != "date"]].assign(any_row=0))
+    rows = FiledRows(stops["source"].to_numpy(), day, traits, detailed={"date", "minute"} <= set(common))
+    fullest_first = sorted(recorded, key=lambda source: -len(recorded[source]))
+    return originals(rows, sources, fullest_first, overlap)
+
+
+def _fill_from_copies(stops: pd.DataFrame, kept: Ints, copies: Ints) -> None:
+    """A copy may come from a file with a column that the original's lacks."""
+    for name, column in list(stops.items()):
+        fills = column.isna().to_numpy()[kept] & column.notna().to_numpy()[copies]
+        if fills.any():
+            stops.loc[kept[fills], name] = column.array[copies[fills]]
 
 
 def _refuse_rival_versions(rivals: pd.DataFrame, sources: list[str]) -> None:

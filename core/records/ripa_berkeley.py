@@ -11,8 +11,8 @@ import pandas as pd
 from core.arrays import Bools
 from core.records import cells, ripa
 from core.records.fields import NO, YES, Fields
-from core.records.mapped_stops import durations
 from core.records.stops import SEXES
+from core.records.times import durations
 
 FORM = "Berkeley's layout"
 _ID, _PERSON, _DATE, _TIME = "LEA Record ID", "Person Number", "Date of Stop", "Time of Stop"

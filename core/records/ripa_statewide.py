@@ -9,8 +9,8 @@ from core.arrays import Bools
 from core.errors import InputError
 from core.records import cells, ripa
 from core.records.fields import NO, YES, Fields
-from core.records.mapped_stops import durations
 from core.records.stops import SEXES
+from core.records.times import durations
 
 FORM = "California's statewide layout"
 

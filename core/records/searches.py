@@ -31,7 +31,7 @@ def read_searches(
         return nypd.stops_of_tables(files.tables)
     if files.kind == "mapped":
         return _mapped(stops_of(files, mapping), files.sources[0])
-    return _california(*stacked_tables(files, in_general=False), files.sources)
+    return _california(*stacked_tables(files, in_general=False), files.sources, mapping)
 
 
 def _mapped(records: AgencyRecords, source: str) -> SearchRecords:
@@ -57,13 +57,16 @@ def _mapped(records: AgencyRecords, source: str) -> SearchRecords:
     return SearchRecords(people, covariates, (), offence, "named", records.ledger, records.simulated)
 
 
-def _california(people: pd.DataFrame, ledger: Ledger, simulated: bool, sources: list[str]) -> SearchRecords:
+def _california(
+    people: pd.DataFrame, ledger: Ledger, simulated: bool, sources: list[str], mapping: ColumnMap | None
+) -> SearchRecords:
     people = ledger.exclude(people, people["agency"].isna(), "No agency").reset_index(drop=True)
     if people.empty:
         raise InputError(f"{sources[0]}: no row names its agency. Fill in the column AGENCY_NAME.")
     people["agency"] = ripa.distinct_agencies(people["agency"], people.pop("agency_number"))
     agency = people["agency"].cat.codes.to_numpy(np.int64)
-    people = each_stop_once(people, agency * 1000 + people["person"].fillna(0).to_numpy(np.int64), sources, ledger)
+    series = agency * 1000 + people["person"].fillna(0).to_numpy(np.int64)
+    people = each_stop_once(people, series, sources, ledger, mapping)
     record = pd.factorize(people["serial"], sort=True)[0]
     record = np.where(record < 0, len(people) + np.arange(len(people)), record)
     stop = np.unique(people["agency"].cat.codes.to_numpy(np.int64) * 2 * len(people) + record, return_inverse=True)[1]

@@ -8,7 +8,7 @@ import gzip
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -21,7 +21,7 @@ from python_calamine import CalamineError
 
 from core.errors import InputError
 from core.records.formats import delimited, margins, typed, workbook
-from core.records.formats.columns import Columns, Wanted, check_size, column_key
+from core.records.formats.columns import Columns, NoHeaderError, Wanted, check_size, column_key
 from core.records.ledger import READ_FROM, Ledger
 
 _GIVE_HEADER = "Give the agency's file with its header row, and check any names that you gave"
@@ -42,6 +42,7 @@ _READERS = {
     **dict.fromkeys((".rds", ".rda", ".rdata"), typed.read_r),
     ".dta": typed.read_stata,
 }
+_TABLE_OR_NOTES = (".txt", ".dat", ".tab", ".psv")
 
 Opener = Callable[[], IO[bytes]]
 
@@ -59,7 +60,8 @@ class Part:
 class TextTable:
     """The wanted columns of one CSV or sheet, keyed by `column_key`, with surrounding spaces removed.
 
-    `names` has each key's column as the header spells it.
+    `names` has each key's column as the header spells it. `unread` counts the rows of the file's other sheets or
+    members, in which no table was found.
     """
 
     source: str
@@ -68,6 +70,7 @@ class TextTable:
     rows_read: int
     not_records: Mapping[str, int]
     parts: Sequence[Part]
+    unread: Mapping[str, int]
 
     def open_ledger(self) -> Ledger:
         ledger = Ledger()
@@ -75,6 +78,10 @@ class TextTable:
         for reason, rows in self.not_records.items():
             if rows:
                 ledger.record(f"{reason} in {self.source}", -rows)
+        for name, rows in self.unread.items():
+            if rows:
+                ledger.record(f"Found in {name}", rows)
+                ledger.record(f"Not read, for want of a header that names the columns: {name}", -rows)
         return ledger
 
 
@@ -97,17 +104,11 @@ def read_tables(
         if path.suffix.lower() != ".zip":
             return _read_member(path.name, lambda: path.open("rb"), keys)
         with zipfile.ZipFile(path) as archive:
-            members = [m for m in archive.infolist() if _holds_table(m.filename)]
-            if not members:
-                raise InputError(f"{path.name}: the archive holds no table. Give the data file.")
+            members = [m for m in archive.infolist() if _may_hold_table(m.filename)]
             check_size(path.name, sum(member.file_size for member in members))
             if any(member.flag_bits & 1 for member in members):
                 raise InputError(f"{path.name}: the archive has a password. Unpack it first.")
-            return [
-                table
-                for member in members
-                for table in _read_member(f"{path.name}/{member.filename}", partial(archive.open, member), keys)
-            ]
+            return _read_archive(path.name, archive, members, keys)
     except PermissionError as error:
         raise InputError(f"{path}: it may not be read. Close it elsewhere, or change its rights.") from error
     except _DAMAGE as error:
@@ -116,9 +117,25 @@ def read_tables(
         ) from error
 
 
-def _holds_table(name: str) -> bool:
+def _read_archive(name: str, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], keys: Wanted) -> list[TextTable]:
+    tables, unread = [], {}
+    for member in members:
+        source = f"{name}/{member.filename}"
+        try:
+            tables += _read_member(source, partial(archive.open, member), keys)
+        except NoHeaderError:
+            if not member.filename.lower().endswith(_TABLE_OR_NOTES):
+                raise
+            with archive.open(member) as notes:
+                unread[source] = sum(1 for _ in notes)
+    if not tables:
+        raise InputError(f"{name}: the archive holds no table. Give the data file.")
+    return [replace(tables[0], unread={**tables[0].unread, **unread}), *tables[1:]]
+
+
+def _may_hold_table(name: str) -> bool:
     resource_fork = Path(name).name.startswith("._")
-    return name.lower().endswith((".csv", ".tsv", ".gz", *_READERS)) and not resource_fork
+    return name.lower().endswith((".csv", ".tsv", ".gz", *_TABLE_OR_NOTES, *_READERS)) and not resource_fork
 
 
 def _read_member(source: str, opener: Opener, keys: Wanted) -> list[TextTable]:
@@ -129,17 +146,18 @@ def _read_member(source: str, opener: Opener, keys: Wanted) -> list[TextTable]:
 
 def _tidy(read: Columns) -> TextTable:
     frame = pd.DataFrame(read.texts, copy=False)
-    key, first = next(iter(read.texts.items()))
-    empty = np.flatnonzero(first == "")
+    empty = np.flatnonzero(next(iter(read.texts.values())) == "")
     for column in read.texts.values():
         empty = empty[np.flatnonzero(column[empty] == "")]
     names = {key: name.strip() for key, name in read.names.items()}
-    header = np.flatnonzero(first.isin(list({names[key], names[key].lower(), names[key].upper()} - {""})))
+    header = margins.repeated_headers(read.texts, names)
     records = np.delete(np.arange(len(frame), dtype=np.int32), np.r_[empty, header])
     if not len(records):
         raise InputError(f"{read.source}: there are no rows under the header. Download or export it again.")
+    footers = margins.footers(read.texts.values(), records)
+    records = records[: len(records) - footers]
     units, totals = (int(check(read.texts.values(), records)) for check in (margins.is_units, margins.is_totals))
-    records, rows_read = records[units : len(records) - totals], len(frame) + read.skipped
+    records, rows_read = records[units : len(records) - totals], len(frame) + read.skipped + read.footers
     if len(records) < len(frame):
         frame = frame.take(records).reset_index(drop=True)
         frame = frame.assign(
@@ -150,5 +168,7 @@ def _tidy(read: Columns) -> TextTable:
         "Repeated headers": len(header),
         "A row of units": units,
         "A row of totals": totals,
+        "Footers": footers + read.footers,
     }
-    return TextTable(read.source, frame, names, rows_read, others, [Part(read.source, len(frame), read.separator)])
+    parts = [Part(read.source, len(frame), read.separator)]
+    return TextTable(read.source, frame, names, rows_read, others, parts, read.unread)

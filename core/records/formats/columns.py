@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from functools import lru_cache
 
@@ -23,15 +23,24 @@ _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b
 type Texts = pd.api.extensions.ExtensionArray
 
 
+class NoHeaderError(InputError):
+    """No row near the top names the wanted columns."""
+
+
 @dataclass(frozen=True)
 class Columns:
-    """Texts by `column_key`, each column's name as the header spells it, and how many empty rows were `skipped`."""
+    """Texts by `column_key`, each column's name as the header spells it, and how many empty rows were `skipped`.
+
+    `footers` are short lines of words at the end. `unread` counts the rows of each sheet or member that holds no table.
+    """
 
     source: str
     texts: dict[str, Texts]
     names: dict[str, str]
     skipped: int = 0
     separator: str = ""
+    footers: int = 0
+    unread: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -50,10 +59,10 @@ class Wanted:
     def header(self, source: str, rows: Sequence[Sequence[str]]) -> tuple[int, dict[str, int]]:
         """The header's row number, and the position of each wanted column in it."""
         if not any(cell.strip() for row in rows for cell in row):
-            raise InputError(f"{source}: the file is empty. Download or export it again.")
+            raise NoHeaderError(f"{source}: the file is empty. Download or export it again.")
         top = max(range(len(rows)), key=lambda number: self.named_in(rows[number]))
         if self.named_in(rows[top]) < self.least:
-            raise InputError(
+            raise NoHeaderError(
                 f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names the columns that this "
                 f"study reads. {self.remedy}."
             )

@@ -10,10 +10,13 @@ from bs4.dammit import EncodingDetector
 
 from core.errors import InputError
 from core.records.formats.columns import HEADER_SEARCH_ROWS, Columns, Wanted, check_rows, check_size, text_column
+from core.records.formats.margins import MOST_FOOTERS, is_prose
+from core.records.formats.quotes import CountedLines, refuse_swallowed_rows
 from core.text import decoded
 
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**18
+csv.field_size_limit(2**31 - 1)
 
 
 def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
@@ -30,13 +33,14 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
     top, positions = wanted.header(source, readings[separator])
     header = readings[separator][top]
     kept, ragged, batches, rows = list(map(str, positions.values())), _RaggedRows(separator), [], 0
+    width, counted = _width(header, readings[separator][top + 1 :]), CountedLines(stream)
     try:
         with pyarrow.csv.open_csv(
-            stream,
+            counted,
             pyarrow.csv.ReadOptions(
                 use_threads=False,
                 skip_rows=top + 1,
-                column_names=list(map(str, range(len(header)))),
+                column_names=list(map(str, range(width))),
                 block_size=2**22,
                 encoding=marked if wide else "utf8",
             ),
@@ -56,18 +60,39 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
     except pa.ArrowInvalid as error:
         if ragged.first is None:
             raise
-        raise InputError(
-            f"{source}: row {ragged.first.number} has {ragged.first.actual_columns} fields where the header "
-            f"has {len(header)}. The file is truncated, or a value holds a stray separator or quotation mark. "
-            "Download or export it again, or mend that row."
-        ) from error
+        raise _wrong_length(source, ragged.first, len(header)) from error
     batches.clear()
+    parsed = top + 1 + rows + ragged.empty + len(ragged.footers)
+    if ragged.footers and ragged.footers[0].number <= parsed - MOST_FOOTERS:
+        raise _wrong_length(source, ragged.footers[0], len(header))
+    if counted.lines != parsed:
+        stream.seek(0)
+        again = io.TextIOWrapper(stream, marked if wide else "latin-1", "replace", newline="")
+        refuse_swallowed_rows(source, again, separator, top + 1)
+        again.detach()
     texts = {}
     for key, name in zip(positions, kept, strict=True):
         cells, table = table[name].combine_chunks(), table.drop_columns(name)
         texts[key] = text_column(cells.indices.to_numpy(), _labels(cells.dictionary))
         pa.default_memory_pool().release_unused()
-    return [Columns(source, texts, {key: header[at] for key, at in positions.items()}, ragged.empty, separator)]
+    names = {key: header[at] for key, at in positions.items()}
+    return [Columns(source, texts, names, ragged.empty, separator, len(ragged.footers))]
+
+
+def _width(header: list[str], rows: list[list[str]]) -> int:
+    """Some programs end each row with a separator, but not the header."""
+    whole = [row for row in rows[:-1] or rows if len(row) > 1]  # the last may have been cut short
+    if len(widths := set(map(len, whole))) == 1 and not any(any(row[len(header) :]) for row in whole):
+        return max(len(header), *widths)
+    return len(header)
+
+
+def _wrong_length(source: str, row: Any, columns: int) -> InputError:
+    return InputError(
+        f"{source}: row {row.number} has {row.actual_columns} fields where the header has {columns}. The file is "
+        "truncated, or a value holds a stray separator or quotation mark. Download or export it again, or mend that "
+        "row."
+    )
 
 
 def _labels(raw: pa.Array) -> pa.Array:
@@ -78,14 +103,18 @@ def _labels(raw: pa.Array) -> pa.Array:
 
 
 class _RaggedRows:
-    """Counts short rows that hold nothing, and stops the parser at any other row of the wrong length."""
+    """Counts short rows that hold nothing or are footers, and stops the parser at any other row of the wrong length."""
 
     def __init__(self, separator: str) -> None:
         self.filler = separator + ' \t"\x1a'
         self.empty = 0
+        self.footers: list[Any] = []
         self.first: Any = None
 
     def __call__(self, row: Any) -> str:
+        if row.actual_columns == 1 and is_prose(row.text):
+            self.footers.append(row)
+            return "skip"
         if row.text.strip(self.filler):
             self.first = row
             return "error"

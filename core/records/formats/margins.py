@@ -1,7 +1,7 @@
 """The rows that people add above and below a table's records."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -11,6 +11,36 @@ from core.records.formats.columns import Texts, as_categories
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _UNIT = re.compile(r"\D{1,12}")
 _LEAST_ROWS, _GLANCE = 4, 20
+MOST_FOOTERS = 5
+
+
+def repeated_headers(columns: Mapping[str, Texts], names: Mapping[str, str]) -> np.ndarray:
+    """The rows in which most columns hold their own heading. In one column alone, that may be a value."""
+
+    def holds_heading(key: str, rows: np.ndarray | slice) -> np.ndarray:
+        return np.asarray(columns[key][rows].isin(list({names[key], names[key].lower(), names[key].upper()} - {""})))
+
+    named = [key for key in columns if names[key]]
+    likely = np.flatnonzero(np.logical_or.reduce([holds_heading(key, slice(None)) for key in named[:2]]))
+    return likely[2 * sum(holds_heading(key, likely).astype(int) for key in named) > len(named)]
+
+
+def is_prose(text: str) -> bool:
+    """Two words or more, such as "Source: records unit" or "1,204 rows selected"."""
+    return len(text.split()) > 1 and bool(re.search(r"[^\W\d]{3}", text))
+
+
+def footers(columns: Collection[Texts], rows: np.ndarray) -> int:
+    """How many of the last of `rows` hold only some words, in one column that otherwise holds none."""
+    count = 0
+    for row in rows[: -MOST_FOOTERS - 1 : -1] if len(columns) > 1 and len(rows) > _GLANCE else ():
+        column, *others = (column for column in columns if column[row])
+        if others or not is_prose(column[row]) or any(map(is_prose, column[rows[: _GLANCE - MOST_FOOTERS]])):
+            break
+        if np.count_nonzero(column == column[row]) > 1:
+            break
+        count += 1
+    return count
 
 
 def is_units(columns: Collection[Texts], rows: np.ndarray) -> bool:

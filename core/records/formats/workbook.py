@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -16,6 +17,7 @@ from core.records.formats.columns import (
     cells_column,
     check_size,
 )
+from core.records.formats.quotes import shape
 
 
 def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
@@ -30,11 +32,28 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
     tops = {name: list(map(cell_texts, rows[:HEADER_SEARCH_ROWS])) for name, rows in sheets.items()}
     # A legend or cover sheet names at most one column a row.
     with_data = [name for name in sheets if any(wanted.named_in(row) >= wanted.least for row in tops[name])]
-    tables = []
-    for name in with_data or workbook.sheet_names[:1]:
-        label = f"{source}, sheet {name}" if len(with_data) > 1 else source
-        top, positions = wanted.header(label, tops[name])
-        rows = sheets[name][top + 1 :]
-        texts = {key: cells_column(np.array([row[at] for row in rows], object)) for key, at in positions.items()}
-        tables.append(Columns(label, texts, {key: tops[name][top][at] for key, at in positions.items()}))
-    return tables
+    tables: list[Columns] = []
+    unread: dict[str, int] = {}
+    header: dict[str, tuple[int, str]] = {}
+    last_row: list[str] = []
+    for name, rows in sheets.items():
+        label = f"{source}, sheet {name}" if len(with_data) > 1 or tables else source
+        if name in (with_data or workbook.sheet_names[:1]):
+            top, positions = wanted.header(label, tops[name])
+            header, rows = {key: (at, tops[name][top][at]) for key, at in positions.items()}, rows[top + 1 :]
+        elif not (rows and _goes_on_from(last_row, tops[name][0])):
+            unread[f"{source}, sheet {name}"] = len(rows)
+            continue
+        texts = {key: cells_column(np.array([row[at] for row in rows], object)) for key, (at, _) in header.items()}
+        tables.append(Columns(label, texts, {key: heading for key, (_, heading) in header.items()}))
+        last_row = cell_texts(rows[-1]) if rows else []
+    return [replace(tables[0], unread=unread), *tables[1:]]
+
+
+def _goes_on_from(last_row: list[str], first_row: list[str]) -> bool:
+    """A long table may run on to another sheet with no header. Its rows then look like those before."""
+    if len(first_row) != len(last_row):
+        return False
+    shapes = [(shape(ours), shape(theirs)) for ours, theirs in zip(last_row, first_row, strict=True) if ours and theirs]
+    alike = [ours for ours, theirs in shapes if ours == theirs]
+    return len(alike) >= max(3, 0.8 * len(shapes)) and any("9" in own for own in alike)

@@ -11,7 +11,7 @@ def test_a_date_reads_back_from_every_spelling(day):
     serial = (day - date(1899, 12, 30)).days
     spellings = [str(int(f"{day:%m%d%Y}")), f"{day} 00:00:00", f"{day.month}/{day.day}/{day.year}", f"{day:%B %d, %Y}"]
     assert {cells.calendar_date(text.lower()) for text in [*spellings, str(serial)]} == {day}
-    assert cells.calendar_date(f"{day:%d.%m.%Y}", day_first=True) == day
+    assert cells.calendar_date(f"{day:%d.%m.%Y}", order="dmy") == day
 
 
 @given(st.integers(0, 1439))
