@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 _EXCEL_EPOCH, _SAS_EPOCH = date(1899, 12, 30), date(1960, 1, 1)
 _FIRST_EXCEL_DAY = 30_000  # which is in 1982 for Excel, and in 2042 for SAS and Stata
+_FIRST_OLD_YEAR = 69  # of two digits, as POSIX has it
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{1,2})[:.h](\d\d)(?:[:.]\d\d(?:\.\d+)?)?\s*([ap]\.?m\.?)?(?:z|[+-]\d\d(?::?\d\d)?)?$")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
@@ -84,7 +85,9 @@ def calendar_date(text: str, *, order: str = "mdy") -> date:
         return date(*map(int, iso.groups()))
     if parts := re.match(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", text):
         year, month, day = (int(parts[order.index(part) + 1]) for part in "ymd")
-        return date(year + 2000 * (year < 100), month, day)
+        if year < 100:
+            year += 1900 if year >= _FIRST_OLD_YEAR else 2000
+        return date(year, month, day)
     words = " ".join(re.findall(r"[a-z]+|\d+", text.lower())[:3]).replace("sept ", "sep ")
     for form in _MONTH_NAME_FORMATS:
         try:

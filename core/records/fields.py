@@ -33,7 +33,7 @@ MAX_UNREADABLE = 0.02
 MAX_IMPLAUSIBLE = 0.25
 
 _EPOCH = date(1970, 1, 1)
-_TIMES_AS_MANY_YEARS = 3
+_MANY_YEARS, _TIMES_AS_MANY_YEARS = 15, 3
 _DATE_ORDER = 'In a mapping, date_order = "mdy", "dmy" or "ymd" under [mapping] settles it.'
 
 
@@ -196,7 +196,7 @@ class Fields:
         (refusals, years), (other_refusals, other_years) = readings.pop("ymd"), min(readings.values())
         if refusals != other_refusals:
             return "ymd" if refusals < other_refusals else None
-        if max(years, other_years) < _TIMES_AS_MANY_YEARS * min(years, other_years):
+        if max(years, other_years) < max(_MANY_YEARS, _TIMES_AS_MANY_YEARS * min(years, other_years)):
             self._fault(name, f"{short[0]!r} could be year first or last. {_DATE_ORDER}")
         return "ymd" if years <= other_years else None
 

@@ -119,7 +119,7 @@ def _as_people(rows: pd.DataFrame, table: TextTable, mapping: ColumnMap, ledger:
             f"{table.source}: it has no column {', '.join(absent)}, which person names. Correct the mapping."
         )
     keys = pd.DataFrame({name: table.columns[column_key(name)] for name in mapping.person_columns})
-    return one_row_a_person(rows, keys, table.source, ledger)
+    return one_row_a_person(rows, keys, mapping, table.source, ledger)
 
 
 def _combined(files: Recognised, mapping: ColumnMap | None) -> tuple[pd.DataFrame, Ledger, bool]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +140,7 @@ def _repeats(tables: list[TextTable], frames: list[pd.DataFrame], overlap: str |
     sizes = list(map(len, frames))
     file = np.repeat(np.arange(len(frames)), sizes)
     rows = FiledRows(file, np.zeros_like(file), np.concatenate([_contents(frame[common]) for frame in frames]))
-    repeat = originals(rows, [table.source for table in tables], range(len(tables)), overlap) >= 0
+    repeat = originals(rows, [table.source for table in tables], combinations(range(len(tables)), 2), overlap) >= 0
     return np.split(repeat, np.cumsum(sizes)[:-1])
 
 

@@ -4,7 +4,7 @@ Different people can match in every column, so a match proves nothing. But rows 
 often than rows within each do. Far more matches than that are an overlap, and only the user can say what it means.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,7 +22,7 @@ _LEAST_ROWS_OF_A_COPY = 20
 
 @dataclass(frozen=True)
 class FiledRows:
-    """Each row's `file`, a code for its `day`, and a hash of its `traits` in the other columns that all files have.
+    """Each row's `file`, a code for its `day`, and a hash of its `traits` in the other columns that the files share.
 
     Rows are `detailed` if they give the minute, so that different people seldom match.
     """
@@ -37,36 +37,35 @@ class FiledRows:
         return row_hashes(pd.DataFrame({"day": self.day, "traits": self.traits}))
 
 
-def originals(rows: FiledRows, names: Sequence[str], preferred: Sequence[int], overlap: str | None) -> Ints:
+def originals(rows: FiledRows, names: Sequence[str], pairs: Iterable[tuple[int, int]], overlap: str | None) -> Ints:
     """For each row that is a repeat, the row that it repeats. Any other has -1.
 
-    Repeats are all of a file given twice and, if `overlap` is "drop", the rows that overlapping files share. Of two
-    alike, the original is in the file that comes first in `preferred`.
+    Repeats are all of a file given twice and, if `overlap` is "drop", the rows that overlapping files share. Only these
+    `pairs` of files are compared, and the original is in the first of a pair.
     """
     original = np.full(len(rows.file), -1)
     if len(names) < 2 or not len(rows.file):
         return original
-    by_chance, overlapping = _overlapping_files(rows, len(names))
-    for place, kept in enumerate(preferred):
-        for other in (other for other in preferred[place + 1 :] if overlapping[kept, other]):
-            ours, theirs = (np.flatnonzero((rows.file == file) & (original < 0)) for file in (kept, other))
-            twins = _numbered(rows.content[ours]).get_indexer(_numbered(rows.content[theirs]))
-            matched = theirs[twins >= 0]
-            is_a_copy = len(matched) == len(ours) == len(theirs) >= _LEAST_ROWS_OF_A_COPY
-            if is_a_copy or overlap == "drop":
-                original[matched] = ours[twins[twins >= 0]]
-            elif len(matched) and overlap is None:
-                raise InputError(
-                    f"{names[kept]} and {names[other]} seem to overlap: {len(matched):,} of the second's "
-                    f"{len(theirs):,} rows match a row of the first, where chance would give about "
-                    f'{by_chance[kept, other]:,.0f}. In a config, under [mapping], write overlap = "drop" to count '
-                    'those once, or overlap = "keep" if they are different stops.'
-                )
+    matches, by_chance, overlapping = _overlapping_files(rows, len(names))
+    for kept, other in (pair for pair in pairs if overlapping[pair]):
+        ours, theirs = (np.flatnonzero((rows.file == file) & (original < 0)) for file in (kept, other))
+        twins = _numbered(rows.content[ours]).get_indexer(_numbered(rows.content[theirs]))
+        matched = theirs[twins >= 0]
+        is_a_copy = len(matched) == len(ours) == len(theirs) >= _LEAST_ROWS_OF_A_COPY
+        if is_a_copy or overlap == "drop":
+            original[matched] = ours[twins[twins >= 0]]
+        elif len(matched) and overlap is None:
+            raise InputError(
+                f"{names[kept]} and {names[other]} seem to overlap: {matches[kept, other]:,.0f} pairs of their rows "
+                f"match, where chance would give about {by_chance[kept, other]:,.0f}. In a config, under [mapping], "
+                f'write overlap = "drop" to count {len(matched):,} rows of the second as repeats, or overlap = "keep" '
+                "if they are different stops."
+            )
     return original
 
 
-def _overlapping_files(rows: FiledRows, files: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each two files, the matching pairs of rows that chance would give, and whether there are far more."""
+def _overlapping_files(rows: FiledRows, files: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each two files: the pairs of rows that match, how many chance would give, and whether that is far fewer."""
 
     def by_file(labels: np.ndarray, weights: np.ndarray | None = None) -> sparse.csr_array:
         """A row for each label and a column for each file, with the number of rows or their total weight."""
@@ -94,7 +93,7 @@ def _overlapping_files(rows: FiledRows, files: int) -> tuple[np.ndarray, np.ndar
     totals = np.zeros(files, np.uint64)
     np.add.at(totals, rows.file, rows.content)
     same_rows = (totals[:, None] == totals) & (sizes >= _LEAST_ROWS_OF_A_COPY)
-    return by_chance, far_more | same_rows | (most_of_the_days & rows.detailed)
+    return matches, by_chance, far_more | same_rows | (most_of_the_days & rows.detailed)
 
 
 def _numbered(contents: np.ndarray) -> pd.MultiIndex:

@@ -10,6 +10,8 @@ from core.column_map import ColumnMap
 from core.errors import InputError
 from core.records.identifiers import PERSON, row_hashes
 from core.records.ledger import Ledger
+from core.records.mapped import BLANKS
+from core.records.table import column_key
 
 _PLACE = ("officer", "agency", "district", "latitude", "longitude")
 _ROLES_OF = {"serial": "id", "minute": "time"}
@@ -18,12 +20,16 @@ _WITH_ONE_IDENTIFIER, _WITH_ANOTHER_REASON, _ALIKE = 0.005, 0.02, 0.15
 _TIMES_CHANCE = 5
 
 
-def one_row_a_person(rows: pd.DataFrame, keys: pd.DataFrame, source: str, ledger: Ledger) -> pd.DataFrame:
+def one_row_a_person(
+    rows: pd.DataFrame, keys: pd.DataFrame, mapping: ColumnMap, source: str, ledger: Ledger
+) -> pd.DataFrame:
     """Rows that agree on `keys`, which are text, become one. It says yes if any does, and otherwise what the first
     to say anything says.
     """
     person = pd.factorize(row_hashes(keys))[0]
-    person = np.where((keys == "").all(axis=1), len(rows) + np.arange(len(rows)), person)
+    apart = _cannot_be_placed(keys, mapping)
+    ledger.note(source, "person", "lacks what tells one stop from another; the row counts as a person", apart)
+    person = np.where(apart, len(rows) + np.arange(len(rows)), person)
     grouped = rows.groupby(person, sort=False)
     for trait in rows.columns.intersection(["race", "sex", "date"]):
         if clashes := int((grouped[trait].nunique() > 1).sum()):
@@ -37,6 +43,15 @@ def one_row_a_person(rows: pd.DataFrame, keys: pd.DataFrame, source: str, ledger
     if len(merged) < len(rows):
         ledger.record(f"Further rows of a person in {source}", len(merged) - len(rows))
     return merged.astype(rows.dtypes.to_dict()).reset_index(drop=True)
+
+
+def _cannot_be_placed(keys: pd.DataFrame, mapping: ColumnMap) -> pd.Series:
+    """Rows without the identifier among the keys, or else the date or time. Many people would share a blank."""
+    blank = keys.apply(lambda column: column.str.lower().isin(BLANKS)).rename(columns=column_key)
+    for roles in (["id"], ["date", "time"]):
+        if needed := blank.columns.intersection([column_key(mapping.columns.get(role, "")) for role in roles]).tolist():
+            return blank[needed].any(axis=1)
+    return blank.all(axis=1)
 
 
 def refuse_several_rows_a_person(rows: pd.DataFrame, mapping: ColumnMap, source: str) -> None:
@@ -82,5 +97,5 @@ def _are_not_companions(rows: pd.DataFrame, traits: list[str], further: int) -> 
 
 def _by_chance(rows: pd.DataFrame) -> int:
     """How many rows are like one of the day before, in all but the date."""
-    day_before = rows.assign(date=(rows["date"] - pd.Timedelta(days=1)).astype(rows["date"].dtype))
+    day_before = rows.assign(date=rows["date"].to_numpy() - np.timedelta64(1, "D"))
     return int(np.isin(row_hashes(day_before), row_hashes(rows)).sum())

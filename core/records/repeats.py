@@ -1,5 +1,8 @@
 """The same stop, given twice, counted once. A row is dropped only on proof, or on the user's word."""
 
+from collections import defaultdict
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 
@@ -46,18 +49,16 @@ def each_stop_once(
         repeat = _in_a_fuller_file(stops, key, identified & shared_key)
     named = rivals[(identified & ~repeat)[shared_key]]
     _refuse_rival_versions(named, sources)
-    repeat[named.index[named.duplicated(["key", "content"])]] = True
+    # Rows that the user's `person` kept apart are different people, however alike.
+    copy = named.groupby(["source", "key", "content"]).cumcount() if mapping and mapping.person_columns else 0
+    repeat[named.index[named.assign(copy=copy).duplicated(["key", "content", "copy"])]] = True
     for source, rows in named[~repeat[named.index]].groupby("source"):
         treatment = "shared by stops that differ; all kept"
         ledger.note(sources[source], "serial number", treatment, rows.duplicated("key", keep=False))
 
     file = stops["source"].to_numpy()
     if not unique_rows and (2 * np.bincount(file, identified) < np.bincount(file)).any() and len(sources) > 1:
-        left = np.flatnonzero(~repeat)
-        original = _in_overlapping_files(stops[~repeat], sources, None if mapping is None else mapping.overlap)
-        copies, kept = left[original >= 0], left[original[original >= 0]]
-        repeat[copies] = True
-        _fill_from_copies(stops, kept, copies)
+        repeat = _with_overlaps(stops, repeat, sources, None if mapping is None else mapping.overlap)
     elif unique_rows or (named.groupby("key")["source"].nunique() > 1).any():
         # The files are known to overlap, so a row without a number is a repeat of its like in another file.
         unnamed = rivals[~identified[shared_key]]
@@ -98,14 +99,22 @@ def _in_a_fuller_file(stops: pd.DataFrame, key: Ints, rivals: Bools) -> Bools:
     return repeat
 
 
-def _in_overlapping_files(stops: pd.DataFrame, sources: list[str], overlap: str | None) -> Ints:
-    recorded = _recorded_columns(stops)
-    common = sorted(frozenset.intersection(*recorded.values()))
-    day = pd.factorize(stops["date"], use_na_sentinel=False)[0] if "date" in common else np.zeros(len(stops), np.intp)
-    traits = row_hashes(stops[[name for name in common if name != "date"]].assign(any_row=0))
-    rows = FiledRows(stops["source"].to_numpy(), day, traits, detailed={"date", "minute"} <= set(common))
-    fullest_first = sorted(recorded, key=lambda source: -len(recorded[source]))
-    return originals(rows, sources, fullest_first, overlap)
+def _with_overlaps(stops: pd.DataFrame, repeat: Bools, sources: list[str], overlap: str | None) -> Bools:
+    """`repeat`, and the rows that overlapping files repeat. Two files are compared in the columns that both have."""
+    repeat, recorded, file = repeat.copy(), _recorded_columns(stops), stops["source"].to_numpy()
+    pairs_sharing = defaultdict(list)
+    for fuller, other in combinations(sorted(recorded, key=lambda source: -len(recorded[source])), 2):
+        pairs_sharing[recorded[fuller] & recorded[other]].append((fuller, other))
+    for columns, pairs in pairs_sharing.items():
+        rows = np.flatnonzero(~repeat & np.isin(file, pairs))
+        own = stops.loc[rows, sorted(columns)]
+        day = pd.factorize(own.pop("date"), use_na_sentinel=False)[0] if "date" in own else np.zeros_like(rows)
+        traits = row_hashes(own) if len(own.columns) else np.zeros(len(rows), np.uint64)
+        original = originals(FiledRows(file[rows], day, traits, {"date", "minute"} <= columns), sources, pairs, overlap)
+        copies, kept = rows[original >= 0], rows[original[original >= 0]]
+        repeat[copies] = True
+        _fill_from_copies(stops, kept, copies)
+    return repeat
 
 
 def _fill_from_copies(stops: pd.DataFrame, kept: Ints, copies: Ints) -> None:

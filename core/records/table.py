@@ -21,7 +21,7 @@ from python_calamine import CalamineError
 
 from core.errors import InputError
 from core.records.formats import delimited, margins, typed, workbook
-from core.records.formats.columns import Columns, NoHeaderError, Wanted, check_size, column_key
+from core.records.formats.columns import Columns, NoTableError, Wanted, check_size, column_key
 from core.records.ledger import READ_FROM, Ledger
 
 _GIVE_HEADER = "Give the agency's file with its header row, and check any names that you gave"
@@ -81,7 +81,7 @@ class TextTable:
         for name, rows in self.unread.items():
             if rows:
                 ledger.record(f"Found in {name}", rows)
-                ledger.record(f"Not read, for want of a header that names the columns: {name}", -rows)
+                ledger.record(f"Not read, as it holds no table of these columns: {name}", -rows)
         return ledger
 
 
@@ -123,7 +123,7 @@ def _read_archive(name: str, archive: zipfile.ZipFile, members: list[zipfile.Zip
         source = f"{name}/{member.filename}"
         try:
             tables += _read_member(source, partial(archive.open, member), keys)
-        except NoHeaderError:
+        except NoTableError:
             if not member.filename.lower().endswith(_TABLE_OR_NOTES):
                 raise
             with archive.open(member) as notes:
@@ -153,7 +153,7 @@ def _tidy(read: Columns) -> TextTable:
     header = margins.repeated_headers(read.texts, names)
     records = np.delete(np.arange(len(frame), dtype=np.int32), np.r_[empty, header])
     if not len(records):
-        raise InputError(f"{read.source}: there are no rows under the header. Download or export it again.")
+        raise NoTableError(f"{read.source}: there are no rows under the header. Download or export it again.")
     footers = margins.footers(read.texts.values(), records)
     records = records[: len(records) - footers]
     units, totals = (int(check(read.texts.values(), records)) for check in (margins.is_units, margins.is_totals))

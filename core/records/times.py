@@ -57,14 +57,15 @@ def minutes_of_day(fields: Fields, mapping: ColumnMap) -> Floats:
 
 def _look_like_a_dial(minutes: Floats) -> bool:
     """Whether all are from 1:00 to 12:59."""
-    return len(minutes) >= _ENOUGH_TO_JUDGE and 60 <= minutes.min() < minutes.max() < _NOON + 60
+    return len(minutes) >= _ENOUGH_TO_JUDGE and bool(60 <= minutes.min() < minutes.max() < _NOON + 60)
 
 
 def mapped_durations(fields: Fields, mapping: ColumnMap) -> dict[str, Floats]:
-    codes = mapping.values.get("duration", {})
-    read = durations(fields, mapping.name("duration"), mapping.duration_unit or "minutes", codes)
+    name, codes = mapping.name("duration"), mapping.values.get("duration", {})
+    read = durations(fields, name, mapping.duration_unit or "minutes", codes)
     exact = read["shortest"][read["shortest"] == read["longest"]]
-    if len(exact) >= _ENOUGH_TO_JUDGE and exact.max() > 0 and not codes and mapping.duration_unit is None:
+    has_a_unit = codes or mapping.duration_unit or any(re.search("[:m]", text) for text in fields.examples(name))
+    if len(exact) >= _ENOUGH_TO_JUDGE and exact.max() > 0 and not has_a_unit:
         _refuse_other_units(exact, f"{fields.source}: the durations in {mapping.columns['duration']}")
     return read
 

@@ -23,8 +23,8 @@ _SPACES = "".join(c for c in map(chr, range(0x3001)) if c.isspace()) + "\0\u200b
 type Texts = pd.api.extensions.ExtensionArray
 
 
-class NoHeaderError(InputError):
-    """No row near the top names the wanted columns."""
+class NoTableError(InputError):
+    """No row near the top names the wanted columns, or none follows it."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +59,10 @@ class Wanted:
     def header(self, source: str, rows: Sequence[Sequence[str]]) -> tuple[int, dict[str, int]]:
         """The header's row number, and the position of each wanted column in it."""
         if not any(cell.strip() for row in rows for cell in row):
-            raise NoHeaderError(f"{source}: the file is empty. Download or export it again.")
+            raise NoTableError(f"{source}: the file is empty. Download or export it again.")
         top = max(range(len(rows)), key=lambda number: self.named_in(rows[number]))
         if self.named_in(rows[top]) < self.least:
-            raise NoHeaderError(
+            raise NoTableError(
                 f"{source}: unknown layout. None of its first {HEADER_SEARCH_ROWS} rows names the columns that this "
                 f"study reads. {self.remedy}."
             )

@@ -31,7 +31,15 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
     }
     tops = {name: list(map(cell_texts, rows[:HEADER_SEARCH_ROWS])) for name, rows in sheets.items()}
     # A legend or cover sheet names at most one column a row.
-    with_data = [name for name in sheets if any(wanted.named_in(row) >= wanted.least for row in tops[name])]
+    named = {name: max(map(wanted.named_in, tops[name]), default=0) for name in sheets}
+    main = max(sheets, key=lambda name: (named[name], len(sheets[name])))
+
+    def is_a_summary(name: str) -> bool:
+        """Short, and with few of the columns. A header alone holds no stop either."""
+        is_slight = 2 * named[name] <= named[main] and 10 * len(sheets[name]) < len(sheets[main])
+        return name != main and (is_slight or len(sheets[name]) == 1)
+
+    with_data = [name for name in sheets if named[name] >= wanted.least and not is_a_summary(name)]
     tables: list[Columns] = []
     unread: dict[str, int] = {}
     header: dict[str, tuple[int, str]] = {}

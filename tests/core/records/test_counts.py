@@ -187,3 +187,38 @@ def test_a_later_export_with_one_more_column_replaces_rows_of_the_same_identifie
 def test_a_persons_rows_must_agree_on_who_it_is(read):
     with pytest.raises(InputError, match="differ in race"):
         read("id,race\n1,black\n1,white\n", person=["id"])
+
+
+def test_rows_without_an_identifier_or_time_are_not_merged(read):
+    assert len(read("id,race\n1,black\n1,black\n,black\n,black\nN/A,black\nN/A,black\n", person=["id"]).stops) == 5
+    timed = "date,time,race\n" + "2023-01-13,8:00,black\n" * 2 + "2023-01-13,,black\n" * 2
+    assert len(read(timed, person=["date", "time", "race"]).stops) == 3
+
+
+def test_companions_that_person_tells_apart_are_not_repeats(read):
+    text = "id,race,notes\n1,black,first\n1,black,second\n"
+    assert len(read(text, text, person=["id", "notes"]).stops) == 2
+
+
+def test_a_file_with_few_columns_does_not_hide_an_overlap_of_others(read):
+    rows = [row.removesuffix(",ok") for row in ROWS]
+    files = ["date,race,age\n" + "\n".join(own) for own in (rows[:20], rows[5:])]
+    with pytest.raises(InputError, match="15 pairs of their rows match"):
+        read(*files, "race,sex\nblack,M\nwhite,F\n")
+    assert len(read(*files, "race,sex\nblack,M\nwhite,F\n", overlap="drop").stops) == 30
+
+
+def test_two_digit_years_of_the_last_century_and_monthly_dates(read):
+    assert sorted(read(column("date", ["12/31/98", "01/31/02"])).stops["year"]) == [1998, 2002]
+    with pytest.raises(InputError, match="year first or last"):
+        read(column("date", [f"01/03/{year}" for year in range(15, 24)]))
+
+
+def test_a_summary_sheet_is_named_and_not_counted(tmp_path):
+    stops = pd.DataFrame([row.split(",") for row in ROWS * 2], columns=["date", "race", "age", "reason"])
+    with pd.ExcelWriter(path := tmp_path / "stops.xlsx") as book:
+        stops.to_excel(book, sheet_name="Stops", index=False)
+        stops[:2][["race", "age"]].to_excel(book, sheet_name="Mean age", index=False)
+        stops[:0].to_excel(book, sheet_name="Next year", index=False)
+    records = read_stops([path], ColumnMap(columns={name: name for name in stops}))
+    assert [entry.rows for entry in records.ledger.entries] == [56, 3, -3, 1, -1]
