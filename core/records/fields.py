@@ -185,9 +185,10 @@ class Fields:
         return [text for text in labels[:: max(1, len(labels) // 500)].str.lower() if text not in self._missing]
 
     def _year_first(self, name: str) -> str | None:
-        """ "ymd" if dates such as 23-12-31 are. Read wrongly, their days become years, and so they span decades."""
-        short = [text for text in self.examples(name) if re.match(r"\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)", text)]
-        if 2 * len(short) <= len(self.examples(name)):
+        """The order of dates such as 23-12-31, if it is ymd. Read wrongly, their days become years and span decades."""
+        examples = self.examples(name)
+        short = [text for text in examples if re.match(r"\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)", text)]
+        if 2 * len(short) <= len(examples):
             return None
         readings = {}
         for order in ("ymd", "dmy", "mdy"):

@@ -39,6 +39,12 @@ class Rounding:
         """For a mean over each cell, or a difference of such means."""
         return cls(safe_step(min(len(cell.rows) for cell in cells)), cells)
 
+    @classmethod
+    def beyond(cls, digits_kept: float, stops: int, *, range_of_one: float = 1.0) -> Rounding | None:
+        """For a mean of `stops` that is already rounded to `digits_kept`, such as 0.01. None if that is enough."""
+        step = safe_step(stops, range_of_one=range_of_one, at_least=digits_kept)
+        return cls(step) if step > digits_kept else None
+
     def applied_to(self, number: float, *, keep_sign: bool = False) -> float:
         """With `keep_sign`, a number that would become 0 keeps one digit."""
         steps = round(number / self.step)

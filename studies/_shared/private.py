@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from core.ras.audit.plan import PLAN
+
 ROWS, LEFT_OUT, SCORES, WORKBOOK = "rows.csv", "left_out.csv", "scores.csv", "coding.xlsx"
-ROW_LEVEL = (ROWS, LEFT_OUT, SCORES, WORKBOOK, "audit-plan.json", "model/")
+ROW_LEVEL = (ROWS, LEFT_OUT, SCORES, WORKBOOK, PLAN, "model/")
 
 
 def names_people(options: Mapping[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 
+from core.report.chapters import RESULTS
 from core.report.estimates import Estimate, Estimates
 from studies._shared.runner import Computed
 
@@ -11,7 +12,7 @@ def as_another_release_hid(stored: bytes, made: Computed) -> bytes:
     try:
         theirs = Estimates.from_json(stored)
     except ValueError, KeyError, TypeError, AttributeError:
-        return made.files["results.json"]  # the comparison then says what is wrong
+        return made.files[RESULTS]  # the comparison then says what is wrong
 
     def as_they_show(shown: Estimate) -> Estimate:
         their, exact = (estimates.get(shown.id, **shown.by) for estimates in (theirs, made.analysis.estimates))
@@ -20,5 +21,5 @@ def as_another_release_hid(stored: bytes, made: Computed) -> bytes:
         in_full = their.status != "not_recorded" and their.rounded_to is None
         return exact if in_full and "chapter" not in shown.by else shown
 
-    study = json.loads(made.files["results.json"])["study"]
+    study = json.loads(made.files[RESULTS])["study"]
     return Estimates(map(as_they_show, made.estimates)).to_json(study, made.document.simulated)

@@ -30,7 +30,6 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
         name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in workbook.sheet_names
     }
     tops = {name: list(map(cell_texts, rows[:HEADER_SEARCH_ROWS])) for name, rows in sheets.items()}
-    # A legend or cover sheet names at most one column a row.
     named = {name: max(map(wanted.named_in, tops[name]), default=0) for name in sheets}
     main = max(sheets, key=lambda name: (named[name], len(sheets[name])))
 
@@ -39,6 +38,7 @@ def read(source: str, stream: IO[bytes], wanted: Wanted) -> list[Columns]:
         is_slight = 2 * named[name] <= named[main] and 10 * len(sheets[name]) < len(sheets[main])
         return name != main and (is_slight or len(sheets[name]) == 1)
 
+    # A legend or cover sheet names at most one column a row.
     with_data = [name for name in sheets if named[name] >= wanted.least and not is_a_summary(name)]
     tables: list[Columns] = []
     unread: dict[str, int] = {}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.disparity.similarly_situated import Reweighting, overlap_holds
-from core.report.cells import Rounding, safe_step
+from core.report.cells import Rounding
 from core.report.estimates import Estimates
 from core.uncertainty import Interval
 from studies.monitor.measures import COMPARED, DISCRETIONARY, REFERENCE, SEARCHES, Measure
@@ -68,24 +68,18 @@ def _one_rung(sample: Sample, rates: Estimates, least: int, task: tuple[str, int
             "adjusted_difference", by | {"adjusted_for": names[-1]}, gap, rounding=Rounding.unless_shown(*cells)
         )
         if top:
-            results.add("adjusted_overlap", by, round(covered, 2), rounding=_past_hundredths(group_size))
+            results.add("adjusted_overlap", by, round(covered, 2), rounding=Rounding.beyond(0.01, group_size))
             if holds:
                 degrees = min(sample.degrees(rows[compared.comparable & side]) for side in (in_group, ~in_group))
                 tests.append(Test("adjusted_difference", by, gap.p_value_with(degrees), int(np.sign(gap.value))))
     if top and any(estimate.value is not None for estimate in results.select("adjusted_overlap", "measure", race=race)):
         balance = weighting.balance()
-        rounding = _past_hundredths(min(group_size, len(rows) - group_size), _DEVIATIONS_A_STOP)
+        rounding = Rounding.beyond(0.01, min(group_size, len(rows) - group_size), range_of_one=_DEVIATIONS_A_STOP)
         for term, row in balance.loc[balance.abs().max(axis=1).round(6).nlargest(BALANCE_TERMS).index].iterrows():
             for weighted in ("before", "after"):
                 by = {"race": race, "term": term, "weighting": weighted}
                 results.add("imbalance", by, round(row[weighted], 2), rounding=rounding)
     return results, tests
-
-
-def _past_hundredths(stops: int, range_of_one: float = 1.0) -> Rounding | None:
-    """For a figure with two decimals, which can count the stops of a small group."""
-    step = safe_step(stops, range_of_one=range_of_one)
-    return Rounding(step) if step > 0.01 else None
 
 
 def _folds(sample: Sample) -> np.ndarray:

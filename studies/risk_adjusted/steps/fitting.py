@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,7 @@ class Modelled:
         """What a comparison of this group with the reference is hidden with."""
         return [self.everyone.only(race=name).cell(hits=True) for name in (race, self.design.reference)]
 
+    @cached_property
     def rounding_of_an_auc(self) -> Rounding:
         """An AUC is a fraction over finds times misses, and its `n` counts the searches of all the groups modelled."""
         searches = self.stops[self.stops["searched"] & self.stops["found"].notna()]

@@ -28,7 +28,7 @@ def accuracy(results: Estimates, agency: Modelled, fit: Fit) -> pd.Series:
     assert isinstance(forest, CrossFittedForest)
     known = decisions.known
     area = auc(forest.score[known], decisions.found[known], fit.people["cluster"].to_numpy()[known])
-    rounding = agency.rounding_of_an_auc()
+    rounding = agency.rounding_of_an_auc
     results.add("auc", {}, area, int(known.sum()), rounding=rounding)
     results.add("mean_risk", {}, fit.adjusted.risk.mean())
     importance = forest.importance(child_seed(agency.seed, "importance")).sort_values(ascending=False, kind="stable")

@@ -46,7 +46,7 @@ def simple_rule(results: Estimates, agency: Modelled, fit: Fit, ranked: Sequence
         score[test] = rule.score(items[test], areas[test])
     known = decisions.known
     area = auc(score[known], decisions.found[known], people["cluster"].to_numpy()[known])
-    results.add("simple_rule_auc", {}, area, rounding=agency.rounding_of_an_auc())
+    results.add("simple_rule_auc", {}, area, rounding=agency.rounding_of_an_auc)
     for item, points in rule.points.items():
         results.add("simple_rule_points", {"item": item}, points)
     threshold = threshold_for_stops(rule.score(items, areas), decisions.searched.mean())

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.arrays import Floats, Ints
 from core.records.stops import LATER_CIRCUMSTANCES, LOCATIONS, PAPER_CIRCUMSTANCES
-from core.report.cells import Rounding, safe_step
+from core.report.cells import Rounding
 from core.report.estimates import Estimates
 from core.risk.folds import random_day_folds
 from core.risk.integer_search import Heuristics, settle_heuristics
@@ -104,7 +104,5 @@ def _add_thresholds(results: Estimates, sample: Sample, rule: ScoringRule, thres
         stops = [(precinct["location"] == location).sum() for location in LOCATIONS]
         mean = round(np.average(needed, weights=stops), 1) if sum(stops) else needed[-1]
         # In a small precinct, even a tenth of a point would say how its stops divide among the kinds of place.
-        step = safe_step(len(precinct), range_of_one=np.ptp(needed), at_least=0.1)
-        results.add(
-            "points_needed", precinct.by, mean, None, [precinct.cell()], rounding=Rounding(step) if step > 0.1 else None
-        )
+        rounding = Rounding.beyond(0.1, len(precinct), range_of_one=np.ptp(needed))
+        results.add("points_needed", precinct.by, mean, None, [precinct.cell()], rounding=rounding)
