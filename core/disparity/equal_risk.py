@@ -18,7 +18,7 @@ from core.disparity.adjusted_fit import (
     resampled_units,
     times_drawn,
 )
-from core.disparity.risk_adjusted import delta, spline_disparities
+from core.disparity.risk_adjusted import delta, parallel_lines, spline_disparities
 from core.disparity.sensitivity.bands import ends_in_draw, stratified_bands
 from core.disparity.sensitivity.bounds import Bounds
 from core.errors import InputError
@@ -75,9 +75,7 @@ class RiskAdjustedRegression[Level: Hashable](Result):
         return bool(self.slope.low > 0)
 
     def disparity(self, group: Level) -> Disparity:
-        if group not in self._numbers:
-            return Disparity(Interval(), Interval(), Interval())
-        return Disparity(*self._intervals[self._numbers[group] :: len(self.groups) - 1])
+        return self._disparity_in(self._intervals, group)
 
     def line_among(self, rows: Bools | None = None) -> tuple[Interval, dict[Level, Interval]]:
         """Only the slope and each group's linear disparity, from these rows or from all, with the same risks."""
@@ -89,6 +87,11 @@ class RiskAdjustedRegression[Level: Hashable](Result):
                 lambda risk, weights: decisions.linear(risk, weights * kept), self.times, self.units
             )
         return intervals[0], {group: intervals[number] for group, number in self._numbers.items()}
+
+    def disparities_among(self, rows: Bools) -> dict[Level, Disparity]:
+        """From these rows alone, with the same risks. The intervals are the bootstrap's."""
+        intervals = self.fit.intervals(partial(self._statistic, rows), self.times, self.units)
+        return {group: self._disparity_in(intervals, group) for group in self.compared}
 
     def bounds(self, epsilons: ArrayLike | None = None) -> Bounds:
         """How far each linear disparity could move if the true risks were off by each of `epsilons`, on average.
@@ -130,7 +133,9 @@ class RiskAdjustedRegression[Level: Hashable](Result):
         return pd.DataFrame(rows, columns=["group", "value", "low", "high", "n", "valid"])
 
     def chart(self) -> Chart:
-        title = "Searches at equal risk" if self.valid else "Not valid: searches do not clearly rise with risk"
+        title = "Searches at equal risk"
+        if not self.valid:
+            title = f"Not valid: searches {'fall' if self.slope.high < 0 else 'do not clearly rise'} with risk"
         return interval_chart(title, self.to_frame(), Axis(f"Search rate less that of {self.groups[0]}"))
 
     @cached_property
@@ -139,18 +144,24 @@ class RiskAdjustedRegression[Level: Hashable](Result):
 
     @cached_property
     def _intervals(self) -> list[Interval]:
-        """The slope, then each other group's line, then their splines, then their deltas."""
-        decisions = self.fit.decisions
-
-        def statistic(risk: Floats, weights: Floats) -> Floats:
-            arguments = (decisions.group, decisions.searched, risk, weights, decisions.groups)
-            return np.r_[decisions.linear(risk, weights), spline_disparities(*arguments), delta(*arguments)]
-
+        decisions, statistic = self.fit.decisions, partial(self._statistic, slice(None))
         if not self.classical:
             return self.fit.intervals(statistic, self.times, self.units)
         rows = len(self.units)
         without_intervals = statistic(self.fit.risk, np.ones(rows))[decisions.groups :]
         return [*decisions.classical(self.fit.risk, np.ones(rows, bool)), *map(Interval, without_intervals)]
+
+    def _statistic(self, rows: Bools | slice, risk: Floats, weights: Floats) -> Floats:
+        """The slope, then each other group's line, then their splines, then their deltas."""
+        decisions = self.fit.decisions
+        arguments = (decisions.group[rows], decisions.searched[rows], risk[rows], weights[rows], decisions.groups)
+        intercepts, slope = parallel_lines(*arguments)
+        return np.r_[slope, intercepts[1:] - intercepts[0], spline_disparities(*arguments), delta(*arguments)]
+
+    def _disparity_in(self, intervals: list[Interval], group: Level) -> Disparity:
+        if group not in self._numbers:
+            return Disparity(Interval(), Interval(), Interval())
+        return Disparity(*intervals[self._numbers[group] :: len(self.groups) - 1])
 
 
 def risk_adjusted_regression(

@@ -56,12 +56,16 @@ class Series:
 
 @dataclass(frozen=True)
 class Guide:
-    """A thin reference line: upright at `x`, level at `y`, or with neither the diagonal."""
+    """A thin reference line: upright at `x`, level at `y`, or with neither the diagonal.
+
+    With `shaded_to`, it is a hatched band from `x` to there.
+    """
 
     label: str = ""
     x: float | None = None
     y: float | None = None
     style: int | None = None
+    shaded_to: float | None = None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import matplotlib
 import matplotlib.figure
 import numpy as np
 from matplotlib import patches, ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
@@ -90,7 +91,7 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
     across, upward = (chart.y, chart.x) if chart.sideways else (chart.x, chart.y)
     axes.set(xscale="log" if across.log else "linear", yscale="log" if upward.log else "linear")
     largest = max((size for series in drawn for size in series.sizes), default=1)
-    keys = [_draw_series(axes, series, largest, chart.sideways) for series in drawn]
+    keys: list[Artist] = [_draw_series(axes, series, largest, chart.sideways) for series in drawn]
     keys += [_draw_guide(axes, replace(g, x=g.y, y=g.x) if chart.sideways else g) for g in chart.guides]
     _label_axis(axes.xaxis, across, axes.set_xlim(*across.limits))
     _label_axis(
@@ -116,7 +117,10 @@ def _draw_series(axes: Axes, series: Series, largest: float, sideways: bool) -> 
     return Line2D([], [], color=colour, marker=marker, markerfacecolor=fill, linestyle="", label=series.label)
 
 
-def _draw_guide(axes: Axes, guide: Guide) -> Line2D:
+def _draw_guide(axes: Axes, guide: Guide) -> Artist:
+    if guide.x is not None and guide.shaded_to is not None:
+        shading = {"facecolor": "#eeeeee", "edgecolor": "#aaaaaa", "hatch": "//", "linewidth": 0, "zorder": 0}
+        return axes.axvspan(guide.x, guide.shaded_to, label=guide.label, **shading)
     look: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "label": guide.label, "zorder": 1}
     if guide.style is not None:
         look |= {"color": _COLOURS[guide.style], "linestyle": _DASHES[guide.style]}

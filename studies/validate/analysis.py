@@ -23,7 +23,8 @@ from studies.monitor.context import scope_of
 from studies.monitor.own_error_rates import FINGERPRINT, fingerprint
 from studies.monitor.sources import load_sources
 from studies.validate import own_records
-from studies.validate.metrics import BIAS, COVERAGE, LEVELS, METRICS, MISSES_ITS_LEVEL, WIDTH
+from studies.validate.fingerprints import study_fingerprint
+from studies.validate.metrics import BIAS, COVERAGE, LEVELS, METRICS, MISSES_ITS_LEVEL, STUDY_FINGERPRINT, WIDTH
 from studies.validate.options import Options
 from studies.validate.own_records import report as own_report
 from studies.validate.own_records.filing import file_report
@@ -82,6 +83,8 @@ def _on_simulated_departments(options: Options, workers: Workers) -> Analysed:
     for scenario in SCENARIOS:
         if scenario.name.startswith(wanted):
             _measure(results, scenario, replicates=replicates, seed=options.seed, workers=workers)
+            study = scenario.name.partition("/")[0]
+            results.add(STUDY_FINGERPRINT.id, {"scenario": scenario.name}, study_fingerprint(study))
         elif scenario.name in earlier:
             # The verdicts are given anew, since they are corrected together.
             rates = earlier[scenario.name]

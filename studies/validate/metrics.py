@@ -19,5 +19,11 @@ POWER = _metric("power", "the share of what was planted that is found")
 WIDTH = _metric("width", "an interval's mean width")
 BIAS = _metric("bias", "the mean of the estimate less the truth")
 MISSES_ITS_LEVEL = _metric("misses_its_level", "1 if the rate is significantly worse than its nominal level, else 0")
+STUDY_FINGERPRINT = Metric(
+    id="fingerprint",
+    definition="a number that changes with the study's estimators, as they were when the scenario was run",
+    by=[("scenario",)],
+    discloses=Discloses.NOTHING,
+)
 
-METRICS = [COVERAGE, FALSE_ALARM, FALSE_DISCOVERY, POWER, WIDTH, BIAS, MISSES_ITS_LEVEL]
+METRICS = [COVERAGE, FALSE_ALARM, FALSE_DISCOVERY, POWER, WIDTH, BIAS, MISSES_ITS_LEVEL, STUDY_FINGERPRINT]

@@ -9,7 +9,7 @@ from core.analysis.estimates import Estimate, Estimates
 from core.report.document import Caveat, Column, Document, Finding, Paragraph, Row, Section, Table
 from core.report.phrases import listed, thousandths
 from studies._shared.error_rates import HELD, MISSED, UNMET
-from studies.validate.metrics import BIAS, KEYS, LEVELS, METRICS, MISSES_ITS_LEVEL, POWER, WIDTH
+from studies.validate.metrics import BIAS, KEYS, LEVELS, METRICS, MISSES_ITS_LEVEL, POWER, STUDY_FINGERPRINT, WIDTH
 from studies.validate.scenarios import Scenario
 
 
@@ -30,7 +30,7 @@ def compose(scenarios: Sequence[Scenario], results: Estimates) -> Document:
         Column("Runs"),
         Column("Power"),
     ]
-    columns += [Column("Width", thousandths), Column("Bias", thousandths), "Level"]
+    columns += [Column("Width", thousandths), Column("Bias", thousandths), "Level", Column("Fingerprint", thousandths)]
     rows = [row for scenario in scenarios for row in _rows(scenario, results)]
     about = [(scenario.name, scenario.about) for scenario in scenarios]
     method = (
@@ -60,8 +60,10 @@ def compose(scenarios: Sequence[Scenario], results: Estimates) -> Document:
 
 
 def _rows(scenario: Scenario, results: Estimates) -> list[Row]:
-    claims = dict.fromkeys((e.by["claim"], e.by["of"]) for e in results if e.by["scenario"] == scenario.name)
-    return [_row(scenario, results, claim=claim, of=of) for claim, of in claims]
+    own = (e.by for e in results if e.by["scenario"] == scenario.name and e.id != STUDY_FINGERPRINT.id)
+    claims = dict.fromkeys((by["claim"], by["of"]) for by in own)
+    fingerprint = _if_measured(results.get(STUDY_FINGERPRINT.id, scenario=scenario.name))
+    return [(*_row(scenario, results, claim=claim, of=of), fingerprint) for claim, of in claims]
 
 
 def _row(scenario: Scenario, results: Estimates, *, claim: str, of: str) -> Row:

@@ -139,7 +139,15 @@ class Bounds(Result):
             x, y = [*epsilons[::-1], 0, *epsilons], [*bounded["low"][::-1], estimate, *bounded["high"]]
             series.append(Series(str(group), x, y, style=number % STYLES))
         axes = Axis("Mean error in risk"), Axis("Lowest and highest disparity")
-        return Chart("How far errors in risk could move each estimate", *axes, series, [Guide(y=0)])
+        guides = [Guide(y=0)]
+        if (largest := max((epsilon for _, epsilon in self._ends), default=0)) >= self.unbounded_from:
+            guides.append(Guide("No bound", x=self.unbounded_from, shaded_to=largest))
+        return Chart("How far errors in risk could move each estimate", *axes, series, guides)
+
+    @property
+    def unbounded_from(self) -> float:
+        """The epsilon that could give each group a single risk. From there on, the bounds are infinite."""
+        return float(self._sensitivity.undefined_from)
 
     def attained(self, group: Hashable, epsilon: float) -> tuple[float, float]:
         """The lowest and the highest coefficient that were found."""

@@ -9,6 +9,7 @@ _NAMES = (
     "observed",
     "risk_model",
     "disparities",
+    "reach",
     "variants",
     "sensitivity",
     "findings",

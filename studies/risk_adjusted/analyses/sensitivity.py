@@ -44,6 +44,12 @@ METRICS = [
         for end, bound in zip(_ENDS, ("floor", "ceiling"), strict=True)
     ),
     Metric(
+        id="unbounded_epsilon",
+        definition="the error in risk from which the bounds are infinite",
+        by=[(MODEL,)],
+        discloses=Discloses.NOTHING,
+    ),
+    Metric(
         id="erasing_epsilon",
         definition="the smallest error in risk found to bring the disparity to 0",
         by=[(MODEL, GROUP)],
@@ -57,6 +63,7 @@ def estimate(work: ModelWork) -> None:
     work.results.add("benchmark_epsilon", work.by(), benchmark)
     epsilons = benchmark * np.array(SHARES_OF_BENCHMARK)
     bounds = work.fit.regression.bounds(epsilons)
+    work.results.add("unbounded_epsilon", work.by(), bounds.unbounded_from)
     bands = work.fit.regression.bands(epsilons, seed=child_seed(work.agency.seed, "bands"))
     for group in work.agency.compared:
         proved = bounds.outer(group, benchmark)
@@ -109,7 +116,8 @@ def sections(context: Context, results: Estimates) -> list[Section]:
     figure = Figure(
         "sensitivity",
         "The range of each estimate as the error in risk grows. The diamond is the estimate when the model omits "
-        f"{omitted}. Lines end where there is no bound.{context.in_paper('figures A13 to A15')}",
+        f"{omitted}. Where there is hatching, the bounds are infinite: such errors could give any estimate."
+        f"{context.in_paper('figures A13 to A15')}",
         [_chart(context, by_model[model], group, model) for group, model in pairs],
     )
     return context.section([table, figure])
@@ -124,7 +132,10 @@ def _figures_of(context: Context, results: Estimates, group: str) -> Row:
 
 
 def _chart(context: Context, results: Estimates, group: str, model: str) -> Chart:
-    benchmark = results.get("benchmark_epsilon").interval.value / results.get("mean_risk").interval.value
+    benchmark, unbounded = (
+        results.get(id).interval.value / results.get("mean_risk").interval.value
+        for id in ("benchmark_epsilon", "unbounded_epsilon")
+    )
     x = [share * benchmark for share in SHARES_OF_BENCHMARK]
     lows, highs = (
         [bound.interval for bound in context.select(results, f"sensitivity_{end}", group, "share_of_benchmark")]
@@ -139,6 +150,8 @@ def _chart(context: Context, results: Estimates, group: str, model: str) -> Char
         Series("", [benchmark], [blinded], style=3, joined=False),
     ]
     guides = [Guide(y=0), Guide("Benchmark", x=benchmark, style=2)]
+    if unbounded <= x[-1]:
+        guides.append(Guide("No bound", x=unbounded, shaded_to=x[-1]))
     # Bounds grow without limit, and what matters is where they cross 0.
     reach = max(0.15, 3 * abs(np.nan_to_num(estimate[0])))
     axes = Axis("Mean error in risk, as a share of mean risk"), replace(DISPARITY, limits=(-reach, reach))

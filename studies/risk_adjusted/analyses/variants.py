@@ -44,10 +44,14 @@ METRICS = [
 
 def estimate(work: ModelWork) -> None:
     for variant, fit, rows in _variants(work):
-        slope, disparities = fit.regression.line_among(rows) if fit else (Interval(), {})
-        work.results.add("variant_risk_slope", work.by(variant=variant), slope)
-        for group in work.agency.compared:
-            work.add_comparison("variant_disparity", group, disparities.get(group, Interval()), variant=variant)
+        add_variant(work, variant, fit, rows)
+
+
+def add_variant(work: ModelWork, variant: str, fit: Fit | None, rows: Bools | None = None) -> None:
+    slope, disparities = fit.regression.line_among(rows) if fit else (Interval(), {})
+    work.results.add("variant_risk_slope", work.by(variant=variant), slope)
+    for group in work.agency.compared:
+        work.add_comparison("variant_disparity", group, disparities.get(group, Interval()), variant=variant)
 
 
 def _variants(work: ModelWork) -> Iterator[tuple[str, Fit | None, Bools | None]]:

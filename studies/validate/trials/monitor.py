@@ -78,6 +78,7 @@ def trial(patrol: Patrol, seed: int) -> Scores:
     flagged = {flag.by["officer"].partition("(")[2][:-1] for flag in results.select("peer_flag", "measure", "officer")}
     deviant = {str(1001 + number) for number in range(math.ceil(patrol.deviant_share * patrol.officers))}
     scores.flags("Officers flagged", "peers_flagged", flagged, deviant)
+    scores.note_tests(results)
     return scores
 
 

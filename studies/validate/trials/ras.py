@@ -65,6 +65,7 @@ def trial(audited: Audited, seed: int) -> Scores:
     truths = _population(replace(audited, excess=0.0))  # which the limit does not move
     for (id, truth), claim in zip(truths.items(), ("A classifier's AUC", "Its accuracy"), strict=True):
         scores.interval(claim, Estimate(id, {}, **vars(measured[id])), truth)
+    scores.note_tests(results)
     return scores
 
 

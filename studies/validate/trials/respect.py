@@ -39,4 +39,5 @@ def trial(conversations: Conversations, seed: int, *, as_published: bool = False
     scores.interval(UNCONTROLLED, results.get("gap", **by, model="no_outcome_controls"), truth, 0)
     found = any(e.value for e in results.select("finding", "race", "score"))
     scores.finding(FINDING, "gap", found, bool(conversations.gap))
+    scores.note_tests(results)
     return scores

@@ -7,8 +7,9 @@ from pathlib import Path
 from core.analysis.estimates import Estimates
 from core.records.layouts.california.writer import write_simulated
 from core.report.groups import Group
+from core.risk.cross_fitted import CrossFittedLogit
 from core.simulate import Department
-from studies.risk_adjusted.analyses import METRICS, disparities
+from studies.risk_adjusted.analyses import METRICS, disparities, reach, variants
 from studies.risk_adjusted.analyses.findings.estimates import add_findings
 from studies.risk_adjusted.analyses.risk_model.estimates import validity
 from studies.risk_adjusted.decisions import read_decisions
@@ -37,9 +38,13 @@ def trial(department: Department, seed: int, *, as_published: bool = False) -> S
             work = ModelWork(results=results, agency=agency, name=model, fit=fit, residents={})
             validity(work)
             disparities.estimate(work)
+            reach.estimate(work)
+            if model == WITHOUT_BASES:
+                variants.add_variant(work, "logit", agency.fit(covariates, learner=CrossFittedLogit))
         disparity = results.get("risk_adjusted_disparity", race="black", risk_model=model)
         scores.interval(MODELS[model], disparity, department.disparity, 0)
     add_findings({"": results}, design)
     found = max((e.value or 0 for e in results.select("finding", "race")), key=abs, default=0)
     scores.finding(FINDING, "risk_adjusted_disparity", found, department.disparity)
+    scores.note_tests(results)
     return scores

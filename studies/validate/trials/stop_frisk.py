@@ -50,6 +50,7 @@ def trial(city: City, seed: int) -> Scores:
     if not city.discrimination:
         scores.interval("Ratio within areas", results.get("within_area_observed_ratio", race="black"), 1)
         scores.finding(RAW, "hit_rate_difference", results.get("hit_rate_difference", race="black").direction, 0)
+    scores.note_tests(results)
     return scores
 
 

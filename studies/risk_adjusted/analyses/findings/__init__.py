@@ -11,6 +11,7 @@ ANALYSIS = Analysis(
     summary=of_agency,
     methods={
         "risk_adjusted_disparity": "A finding needs every risk model to be valid, and every fit to be significant in "
-        "one direction after Benjamini and Hochberg's correction over all agencies and groups."
+        "one direction after Benjamini and Hochberg's correction over all agencies and groups. Unless the "
+        "run is as published, those fits include a logit model of risk, and the kinds of stop that searches reach."
     },
 )

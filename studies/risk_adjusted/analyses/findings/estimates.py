@@ -7,9 +7,10 @@ from core.analysis.estimates import Estimate, Estimates
 from core.analysis.findings import Test, verdicts
 from core.analysis.metrics import GROUP, Discloses, Metric
 from studies.risk_adjusted.analyses.disparities import COMPARISONS, invalid_models
-from studies.risk_adjusted.design import Design
+from studies.risk_adjusted.analyses.reach import SHAPES
+from studies.risk_adjusted.design import WITHOUT_BASES, Design
 
-Obstacle = Literal["hidden", "invalid", "too few", "models differ", "shapes differ", "not significant"]
+Obstacle = Literal["hidden", "invalid", "too few", "models differ", "shapes differ", "checks differ", "not significant"]
 
 METRICS = [
     Metric(
@@ -40,6 +41,15 @@ def fits(results: Estimates, group: str, design: Design) -> dict[tuple[str, str]
     }
 
 
+def checks(results: Estimates, group: str, design: Design) -> list[Estimate]:
+    """The fits that owe less to the forest's guesses about the kinds of stop that are never searched."""
+    if design.as_published:
+        return []
+    by = {"risk_model": WITHOUT_BASES, **design.comparison.by(group)}
+    trimmed = [results.get("trimmed_disparity", shape=shape, **by) for shape in SHAPES]
+    return [*trimmed, results.get("variant_disparity", variant="logit", **by)]
+
+
 def obstacle(results: Estimates, group: str, design: Design) -> Obstacle | None:
     """None if every model is valid, and every fit is significant and points the same way."""
     found = fits(results, group, design)
@@ -53,7 +63,9 @@ def obstacle(results: Estimates, group: str, design: Design) -> Obstacle | None:
         return "models differ"
     if len(directions := {fit.direction for fit in found.values()}) > 1:
         return "shapes differ"
-    return "not significant" if directions == {0} else None
+    if directions == {0}:
+        return "not significant"
+    return "checks differ" if {check.direction for check in checks(results, group, design)} - directions else None
 
 
 def add_findings(agencies: Mapping[str, Estimates], design: Design) -> None:
@@ -74,8 +86,8 @@ def add_findings(agencies: Mapping[str, Estimates], design: Design) -> None:
 
 
 def _test(results: Estimates, group: str, design: Design) -> Test:
-    """A comparison's p-value is the largest of its fits', or 1 if they differ in sign."""
-    found = list(fits(results, group, design).values())
+    """A comparison's p-value is the largest of its fits' and its checks', or 1 if they differ in sign."""
+    found = [*fits(results, group, design).values(), *checks(results, group, design)]
     alike = len({fit.interval.value > 0 for fit in found}) == 1
     return Test(
         of="risk_adjusted_disparity",

@@ -7,6 +7,7 @@ from core.report.document import Block, Caveat, Finding
 from core.report.phrases import NO_EVIDENCE, POINTS, listed, points, stated, value
 from studies.risk_adjusted.analyses.disparities import COMPARISONS, invalid_models
 from studies.risk_adjusted.analyses.findings.estimates import obstacle
+from studies.risk_adjusted.analyses.risk_model.section import why_invalid
 from studies.risk_adjusted.context import Context
 from studies.risk_adjusted.work import MODEL
 
@@ -64,11 +65,11 @@ def _why_there_is_none(context: Context, results: Estimates, group: str) -> Find
             return Finding(f"{none}: the figures are hidden, since they would reveal a small count.")
         case "invalid":
             invalid = invalid_models(results, context.design.models)
-            models = listed(f"the risk model{context.qualifier(model)}" for model in invalid)
-            claim = (
-                f"{none}: under {models}, searches do not clearly rise with risk, so risk is not a sound yardstick "
-                "for them."
+            faults = listed(
+                f"under the risk model{context.qualifier(model)}, {why_invalid(results.split_by(MODEL)[model])}"
+                for model in invalid
             )
+            claim = f"{none}: {faults}, so risk is not a sound yardstick for them."
         case "too few":
             claim = f"{none}: there are too few searches to give an interval."
         case "models differ":
@@ -77,6 +78,11 @@ def _why_there_is_none(context: Context, results: Estimates, group: str) -> Find
             claim = (
                 f"{none}: whether there is a significant difference depends on whether risk enters as a line or a "
                 f"curve. {difference}"
+            )
+        case "checks differ":
+            claim = (
+                f"{none}: the difference is not significant under a logit model of risk, or among the kinds of stop "
+                f"that are sometimes searched, so it may come from errors in the risks. {difference}"
             )
         case "not significant":
             missed = max(e.interval.value for e in context.select(results, "detectable_disparity", group, MODEL))

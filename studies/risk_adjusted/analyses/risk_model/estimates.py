@@ -37,7 +37,7 @@ METRICS = [
     ),
     Metric(
         id="risk_model_valid",
-        definition="1 if the slope's interval is above 0",
+        definition="1 if the slope's interval is above 0. With `--as-published`, `search_rate_falls` must be 0 too",
         by=[(MODEL,)],
         discloses=Discloses.NOTHING,
     ),
@@ -89,7 +89,6 @@ METRICS = [
 def estimate(work: ModelWork) -> None:
     _accuracy(work)
     validity(work)
-    _searches_by_risk(work)
     _calibration(work)
     for group in work.agency.groups:
         _percentiles(work, group)
@@ -100,7 +99,12 @@ def validity(work: ModelWork) -> None:
     # Its number of stops, taken from the agency's, would count the groups that were not modelled.
     rounding = Rounding.unless_shown(Cell("modelled stops", work.fit.people.index.to_numpy()))
     work.results.add("risk_slope", work.by(), regression.slope, n=len(work.fit.people), rounding=rounding)
-    work.results.add("risk_model_valid", work.by(), regression.valid)
+    stops = _by_tenths_of_risk(work)
+    falls = _significant_falls(stops)
+    # The paper drops an agency unless its searches rise with risk throughout (figure A6).
+    work.results.add("risk_model_valid", work.by(), regression.valid and not (work.design.as_published and falls))
+    _add_search_rates(work, stops)
+    work.results.add("search_rate_falls", work.by(), falls)
 
 
 def _accuracy(work: ModelWork) -> None:
@@ -115,18 +119,19 @@ def _accuracy(work: ModelWork) -> None:
         work.results.add("importance", work.by(covariate=covariate), fall, rounding=rounding)
 
 
-def _searches_by_risk(work: ModelWork) -> None:
-    """A tenth of risk may hold one group alone, so it is protected like one. Tenths are equal, so their sizes give
-    away their total even if one of them is hidden.
-    """
+def _by_tenths_of_risk(work: ModelWork) -> Group:
+    """A tenth of risk may hold one group alone, so it is protected like one."""
     people = work.fit.people
     binned = _with_bins(people[[GROUP, "cluster"]].assign(risk=work.fit.risk, hit=people["searched"]), 10)
-    stops = Group.of(work.name, binned, personal=True)
+    return Group.of(work.name, binned, personal=True)
+
+
+def _add_search_rates(work: ModelWork, stops: Group) -> None:
+    """Tenths are equal, so their sizes give away their total even if one of them is hidden."""
     for tenth in stops.split("predicted"):
         tenth.add_hit_rate(work.results, "search_rate_at_risk", [stops.cell()], **work.by())
         cells = [tenth.cell(), stops.cell()]
         work.results.add("mean_risk", work.by(**tenth.by), tenth["risk"].mean(), n=len(tenth), cells=cells)
-    work.results.add("search_rate_falls", work.by(), _significant_falls(stops))
 
 
 def _significant_falls(stops: Group) -> int:

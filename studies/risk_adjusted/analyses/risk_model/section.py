@@ -32,18 +32,29 @@ def _table(context: Context, by_model: dict[str, Estimates]) -> Table:
         [context.model(model), results.get("auc"), results.get("risk_slope"), _check(results)]
         for model, results in by_model.items()
     ]
+    steadily = ", and no group's search rate falls significantly from one tenth of risk to the next"
     caption = (
         "The risk models. The slope is the rise in the search rate for each point of risk, and a model passes if its "
-        f"whole interval is above 0.{context.in_paper('figures A6 and A9')}"
+        f"whole interval is above 0{steadily if context.design.as_published else ''}."
+        f"{context.in_paper('figures A6 and A9')}"
     )
     if WITH_BASES in context.design.models:
         caption += " Only searched people have search bases, so with them even random searches can pass."
     return Table("risk_models", caption, ["Model", Column("AUC", thousandths), Column("Slope", decimal), "Check"], rows)
 
 
+def why_invalid(results: Estimates) -> str:
+    """For one model that fails its check."""
+    return {
+        -1: "searches fall as risk rises",
+        0: "searches do not clearly rise with risk",
+        1: "searches fall with risk over part of its range",
+    }[results.get("risk_slope").direction]
+
+
 def _check(results: Estimates) -> str:
     if not results.get("risk_model_valid").value:
-        return "fails"
+        return f"fails: {why_invalid(results)}"
     return "passes, but falls in places" if results.get("search_rate_falls").value else "passes"
 
 
