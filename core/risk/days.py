@@ -12,6 +12,10 @@ def days_in(frame: pd.DataFrame, date: str | None, seed: int) -> Ints:
     """Rows without a date share a day. With no such column each row is its own day, in a random order."""
     if date is None:
         return np.random.default_rng(seed).permutation(len(frame))
+    return pd.factorize(dates_in(frame, date).dt.date, sort=True)[0] + 1
+
+
+def dates_in(frame: pd.DataFrame, date: str) -> pd.Series:
     dates = column(frame, date)
     if dates.dtype.kind != "M":
         texts = labels(frame, date).astype("string")
@@ -21,4 +25,4 @@ def days_in(frame: pd.DataFrame, date: str | None, seed: int) -> Ints:
                 f"{date} must hold dates, or text like 2023-07-01, but it holds {texts[unread].iloc[0]!r}. "
                 "Convert it with pandas.to_datetime."
             )
-    return pd.factorize(dates.dt.date, sort=True)[0] + 1
+    return dates

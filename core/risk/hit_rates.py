@@ -11,10 +11,11 @@ from core.errors import InputError
 from core.estimators.columns import cluster_codes, covariate_frame, yes_or_no
 from core.estimators.result import Result
 from core.report.charts import Axis, Chart, Guide, Series
-from core.risk.days import days_in
+from core.risk.days import dates_in, days_in
 from core.risk.evaluation import auc, calibration_slope, percent_bins
 from core.risk.ex_ante import fit_ex_ante
 from core.risk.folds import Split, cross_fitted_splits, forward_split
+from core.risk.recalibration import Timeline
 from core.risk.recipes import MODELS, default_recipe
 from core.uncertainty import Interval, rate_interval
 
@@ -62,6 +63,7 @@ def hit_rate_model(
         logit P(hit | x) = a + sum_m w_m logit p_m(x),  with w_m >= 0
 
     Each p_m is a candidate model. a and w are fitted to their out-of-fold predictions within the training rows.
+    Given both `train` and `date`, each month's chances are then recalibrated on the scored rows of the 12 before it.
 
     Parameters
     ----------
@@ -101,8 +103,12 @@ def hit_rate_model(
 
     recipe = default_recipe(model, len(trained))
     fitted = fit_ex_ante((_AsGiven(columns, hits, split) for split in splits), recipe, seed)
-    risk = np.full(len(frame), np.nan)
-    risk[np.sort(np.concatenate([split.test for split in splits]))] = fitted.predict().risk
+    risk, scored = np.full(len(frame), np.nan), np.sort(np.concatenate([split.test for split in splits]))
+    if train is None or date is None:
+        risk[scored] = fitted.predict().risk
+    else:
+        timeline = Timeline.of(dates_in(frame, date).take(scored), hits[scored], known=known[scored])
+        risk[scored] = fitted.recalibrated(timeline)[1].risk
 
     checked = known & ~np.isnan(risk)
     checks = risk[checked], hits[checked], None if clusters is None else clusters[checked]

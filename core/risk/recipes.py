@@ -1,7 +1,7 @@
 """Which models a name stands for, by default and as published."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,14 @@ MODELS = ("blend", "sgd", "forest", "boosted", "logit")
 
 @dataclass(frozen=True)
 class Recipe:
-    """A calibrated recipe blends its learners on out-of-fold predictions. Any other has one, used as it is."""
+    """A calibrated recipe blends its learners on out-of-fold predictions. Any other has one, used as it is.
+
+    That one is fitted again without each fold, in the quicker form `for_refits`, to show what it owes to its sample.
+    """
 
     learners: Mapping[str, Learner]
     calibrated: bool
+    for_refits: Learner | None = None
 
     def prepare(self, covariates: pd.DataFrame, local_rates: Floats) -> pd.DataFrame:
         prepared = covariates.copy(deep=False)
@@ -49,10 +53,8 @@ def default_recipe(model: str, training_stops: int) -> Recipe:
 
 def published_recipe(model: str) -> Recipe:
     """Footnotes 6 and 21 of Goel, Rao and Shroff (2016). The paper has no boosted or main-effects model."""
-    learners: dict[str, Learner] = {
-        "sgd": PairwiseSgd(unscaled=(LOCAL_RATE, YEAR)),
-        "forest": Forest(trees=1000, min_leaf=1, min_split=10, ranked_levels=False),
-        "boosted": BoostedTrees(),
-        "logit": RidgeLogit(),
-    }
-    return Recipe({model: learners[model]}, False)
+    sgd = PairwiseSgd(unscaled=(LOCAL_RATE, YEAR))
+    forest = Forest(trees=1000, min_leaf=1, min_split=10, ranked_levels=False)
+    learners: dict[str, Learner] = {"sgd": sgd, "forest": forest, "boosted": BoostedTrees(), "logit": RidgeLogit()}
+    quicker: dict[str, Learner] = {"sgd": replace(sgd, shuffles=10), "forest": replace(forest, trees=100)}
+    return Recipe({model: learners[model]}, calibrated=False, for_refits=(learners | quicker)[model])

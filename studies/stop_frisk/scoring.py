@@ -9,6 +9,7 @@ from core.arrays import Floats
 from core.report.groups import Group
 from core.risk.ex_ante import ExAnteModel, Prediction, fit_ex_ante
 from core.risk.local_history import WithLocalRates
+from core.risk.recalibration import Timeline
 from core.risk.recipes import Recipe, default_recipe, published_recipe
 from core.run.parallel import Workers
 from core.uncertainty import Interval, jackknife_margin, mean_interval
@@ -41,7 +42,11 @@ def score_stops(sample: Sample, recipe: Recipe, seed: int, workers: Workers) -> 
         for split in sample.splits
     )
     model = fit_ex_ante(splits, recipe, seed, workers)
-    return Scored(sample, model, model.predict(workers))
+    if not recipe.calibrated or len(sample.splits) > 1:  # a year that is cross-fitted has no later one to drift in
+        return Scored(sample, model, model.predict(workers))
+    test = sample.stops.take(sample.splits[0].test)
+    timeline = Timeline.of(test["date"], test["hit"].to_numpy(bool), years=test["year"].to_numpy(np.intp))
+    return Scored(sample, *model.recalibrated(timeline, workers))
 
 
 def with_model_error(interval: Interval, statistic: Callable[..., float], *predictions: Prediction) -> Interval:

@@ -97,8 +97,7 @@ class Work:
         for name, value in usual.items():
             differs |= ~covariates[name].isin([value]).to_numpy(bool)
         changed = differs & np.asarray(self.test.frame[self.groups.column].isin(self.groups.comparison.groups))
-        replicates = self.scored.model.predict(self.workers, changed, **usual).replicates
-        return Prediction(np.where(changed, replicates, self.scored.prediction.replicates))
+        return self.scored.prediction.replaced(changed, self.scored.model.predict(self.workers, changed, **usual))
 
 
 def needs_the_papers_comparison(work: Work) -> str:

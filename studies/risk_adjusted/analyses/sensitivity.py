@@ -143,8 +143,15 @@ def _chart(context: Context, results: Estimates, group: str, model: str) -> Char
     )
     estimate = [lows[0].value] * len(x)
     blinded = context.get(results, "variant_disparity", group, variant="omit_offence").interval.value
+    # Bounds grow without limit, and what matters is where they cross 0.
+    reach = max(0.15, 3 * abs(np.nan_to_num(estimate[0])))
+    # On their way to infinity, they are drawn as far as the edge of the chart.
+    edges = [
+        [sign * reach if at >= unbounded else end.value for at, end in zip(x, ends, strict=True)]
+        for sign, ends in ((-1, lows), (1, highs))
+    ]
     series = [
-        Series("Estimate and bounds", x, estimate, low=[e.value for e in lows], high=[e.value for e in highs]),
+        Series("Estimate and bounds", np.minimum(x, unbounded).tolist(), estimate, low=edges[0], high=edges[1]),
         Series("95% band", x, [end.low for end in lows], style=1),
         Series("", x, [end.high for end in highs], style=1),
         Series("", [benchmark], [blinded], style=3, joined=False),
@@ -152,8 +159,6 @@ def _chart(context: Context, results: Estimates, group: str, model: str) -> Char
     guides = [Guide(y=0), Guide("Benchmark", x=benchmark, style=2)]
     if unbounded <= x[-1]:
         guides.append(Guide("No bound", x=unbounded, shaded_to=x[-1]))
-    # Bounds grow without limit, and what matters is where they cross 0.
-    reach = max(0.15, 3 * abs(np.nan_to_num(estimate[0])))
     axes = Axis("Mean error in risk, as a share of mean risk"), replace(DISPARITY, limits=(-reach, reach))
     qualifier = context.qualifier(model)
     return Chart(

@@ -1,5 +1,7 @@
 """Table 2: the largest coefficients of the paper's pairwise model, with the terms that the paper lists too."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -31,7 +33,8 @@ def needs(work: Work) -> str:
 def estimate(work: Work) -> None:
     models = _pairwise_models(work.scored)
     if not models:
-        refitted = score_stops(work.scored.sample, published_recipe("sgd"), work.options.seed, work.workers)
+        recipe = replace(published_recipe("sgd"), for_refits=None)
+        refitted = score_stops(work.scored.sample, recipe, work.options.seed, work.workers)
         models = _pairwise_models(refitted)
     means = pd.concat([model.coefficients() for model in models], axis=1).mean(axis=1)
     coefficients = means[means != 0].sort_values(kind="stable")
