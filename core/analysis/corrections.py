@@ -16,10 +16,15 @@ def q_values(p_values: Sequence[float]) -> list[float]:
     return false_discovery_control(p_values).tolist() if len(p_values) else []
 
 
-def holm_p_values(p_values: Sequence[float]) -> list[float]:
-    """Holm's corrected p-values, which bound the chance that any finding is false."""
-    order = np.argsort(p_values, kind="stable")
-    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)).clip(max=1)
+def holm_p_values(p_values: Sequence[float], weights: Sequence[float] | None = None) -> list[float]:
+    """Holm's corrected p-values, which bound the chance that any finding is false.
+
+    Each test has a share of that chance in proportion to its weight, which must not depend on the results.
+    """
+    shares = np.ones(len(p_values)) if weights is None else np.asarray(weights, float)
+    order = np.argsort(p_values / shares, kind="stable")
+    remaining = np.cumsum(shares[order][::-1])[::-1]
+    stepped = np.maximum.accumulate((p_values / shares)[order] * remaining).clip(max=1)
     return stepped[np.argsort(order)].tolist()
 
 

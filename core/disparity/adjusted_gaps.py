@@ -6,16 +6,26 @@ from math import nan
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from core.analysis.comparison import Comparison
 from core.arrays import Bools, Ints
-from core.disparity.similarly_situated import MIN_REFERENCE_HITS, Reweighting, overlap_holds
+from core.disparity.similarly_situated import (
+    MIN_REFERENCE_HITS,
+    WEIGHTING_PRIOR_VARIANCE,
+    Reweighting,
+    WeightedGap,
+    overlap_holds,
+)
 from core.estimators import columns
 from core.estimators.result import Result, interval_chart
 from core.report.charts import Axis, Chart
+from core.risk.flexible_logit import FlexibleLogit
 from core.uncertainty import Interval, degrees_of_freedom
 
 FOLDS = 10
+_PRIOR_VARIANCE = 4.0
+_MAX_LEVELS = 200_000
 TOO_FEW, TOO_UNLIKE = "too few with or without the outcome", "too few like stops"
 
 
@@ -80,16 +90,18 @@ def like_stops(
         value = group's mean of (y - m(x)) - reference's mean of (y - m(x)), weighted by e(x) / (1 - e(x))
 
     y is the outcome, m(x) is its chance in a reference stop with the covariates x, and e(x) is the chance that such a
-    stop is of the group. Both are ridge logits, and the estimate is consistent if either is right. Where the groups
-    are stopped in circumstances too unlike, the value is NaN, and `.diagnostics()` says so.
+    stop is of the group. Both are logits that also learn curves and the interactions of any two covariates, and the
+    estimate is consistent if either is right. Where the groups are stopped in circumstances too unlike, the value is
+    NaN, and `.diagnostics()` says so.
 
     Parameters
     ----------
     frame : a row for each person stopped. One that lacks its outcome or its group is not counted.
     outcome : the column of yes and no, True and False, or 1 and 0.
     group, reference : the column of groups, and the value in it that the others are compared with.
-    covariates : the columns to adjust for. Text and categories get a term for each value, and numbers get one
-        slope, so make a numbered district a category. A missing value gets a term of its own.
+    covariates : the columns to adjust for. Text and categories, such as the officer, get a term for each value.
+        Numbers count as amounts, so make a numbered district a category, and give coordinates as two numbers. A
+        missing value gets a term of its own.
     cluster : a column, such as the officer, whose rows may be alike. It needs 15 values to have any effect.
     levels : the groups to compare. By default, all.
     together : a column, such as the day, whose rows are left out together when their own chances are predicted.
@@ -107,9 +119,9 @@ def like_stops(
       group   low  high     n
     0     a -0.06  0.06  1000
     """
-    return like_stops_by_outcome(
+    columns.refuse_as_covariates(covariates, [outcome])
+    counterparts = Counterparts(
         frame,
-        outcomes=[outcome],
         group=group,
         reference=reference,
         covariates=covariates,
@@ -117,60 +129,76 @@ def like_stops(
         levels=levels,
         together=together,
         seed=seed,
-    )[outcome]
+    )
+    return counterparts.compare(frame, outcome)
 
 
-def like_stops_by_outcome(
-    frame: pd.DataFrame,
-    *,
-    outcomes: Sequence[str],
-    group: str,
-    reference: Hashable,
-    covariates: Sequence[str],
-    cluster: str | None = None,
-    levels: Iterable[Hashable] | None = None,
-    together: str | None = None,
-    seed: int = 0,
-    min_count: int = MIN_REFERENCE_HITS,
-    with_balance: bool = True,
-) -> dict[str, LikeStops]:
-    """`like_stops` for several outcomes, which share the weights. Each side needs `min_count` with and without one."""
-    flags = {name: columns.yes_or_no(frame, name) for name in outcomes}
-    groups, comparison = columns.groups(frame, group, reference, levels)
-    reference = comparison.reference
-    x = columns.covariate_frame(frame, covariates, never=[group, *outcomes])
-    clusters, folds = columns.cluster_codes(frame, cluster), _folds(frame, together, seed)
-    clusters = np.zeros(len(frame), np.int8) if clusters is None else clusters
-    gaps = {name: dict.fromkeys(comparison.levels, LikeStopsGap()) for name in outcomes}
-    balance = {}
-    for level in comparison.levels:
-        rows = np.flatnonzero(groups.isin([level, reference]))
-        in_group = (groups == level).to_numpy()[rows]
-        enough = {
-            name: (hits[rows], known[rows])
-            for name, (hits, known) in flags.items()
-            if np.bincount((2 * in_group + hits[rows])[known[rows]], minlength=4).min() >= min_count
-        }
-        if not enough:
-            continue
-        weighting = Reweighting(x.take(rows), in_group, folds[rows], clusters[rows])
-        for name, (hits, known) in enough.items():
-            gaps[name][level] = _gap(weighting, hits=hits, known=known, in_group=in_group, clusters=clusters[rows])
-        if with_balance and any(gaps[name][level].n for name in enough):
-            balance[level] = weighting.balance()
-    return {name: LikeStops(name, comparison, gaps[name], balance) for name in outcomes}
+class Counterparts:
+    """The part of `like_stops` that needs no outcome: the weights, which any number of outcomes can then share."""
 
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        *,
+        group: str,
+        reference: Hashable,
+        covariates: Sequence[str],
+        cluster: str | None = None,
+        levels: Iterable[Hashable] | None = None,
+        together: str | None = None,
+        seed: int = 0,
+    ) -> None:
+        self._groups, self._comparison = columns.groups(frame, group, reference, levels)
+        x = columns.covariate_frame(frame, covariates, never=[group], max_levels=_MAX_LEVELS)
+        clusters, self._folds = columns.cluster_codes(frame, cluster), _folds(frame, together, seed)
+        self._clusters = np.zeros(len(frame), np.intp) if clusters is None else clusters
+        self._of_groups = FlexibleLogit(x)
+        x[group] = self._groups.array
+        self._of_outcomes = FlexibleLogit(x, supposing={group: self._comparison.reference})
+        self._weightings: dict[Hashable, Reweighting] = {}
 
-def _gap(weighting: Reweighting, *, hits: Bools, known: Bools, in_group: Bools, clusters: Ints) -> LikeStopsGap:
-    weighted = weighting.compare(hits, known)
-    if weighted is None:
-        return LikeStopsGap(why_not=TOO_UNLIKE)
-    counterparts = weighted.comparable[in_group & known]
-    overlap = float(counterparts.mean()), weighted.effective_reference_stops, weighted.imbalance
-    if not overlap_holds(*overlap):
-        return LikeStopsGap(Interval(), int(counterparts.sum()), nan, *overlap, why_not=TOO_UNLIKE)
-    degrees = min(degrees_of_freedom(clusters[weighted.comparable & side]) for side in (in_group, ~in_group))
-    return LikeStopsGap(weighted.gap, int(counterparts.sum()), degrees, *overlap, why_not="")
+    def compare(
+        self, frame: pd.DataFrame, outcome: str, *, min_count: int = MIN_REFERENCE_HITS, with_balance: bool = True
+    ) -> LikeStops:
+        """The `frame` has the same rows as the first. Each side needs `min_count` with the outcome, and without."""
+        hits, known = columns.yes_or_no(frame, outcome)
+        known = known & self._groups.notna().to_numpy()
+        gaps, balance = dict.fromkeys(self._comparison.levels, LikeStopsGap()), {}
+
+        def has_enough(level: Hashable) -> bool:
+            return bool(np.bincount(hits[known & self._is(level)], minlength=2).min() >= min_count)
+
+        if has_enough(self._comparison.reference) and (levels := list(filter(has_enough, gaps))):
+            expected = expit(self._of_outcomes.held_out_log_odds(hits, _PRIOR_VARIANCE, self._folds, known))
+            for level in levels:
+                weighted = self._weighting(level).compare(hits, expected, known)
+                gaps[level] = (
+                    self._gap(weighted, self._is(level), known) if weighted else LikeStopsGap(why_not=TOO_UNLIKE)
+                )
+                if with_balance and weighted:
+                    balance[level] = self._weighting(level).balance()
+        return LikeStops(outcome, self._comparison, gaps, balance)
+
+    def _is(self, level: Hashable) -> Bools:
+        return (self._groups == level).to_numpy()
+
+    def _weighting(self, level: Hashable) -> Reweighting:
+        if level not in self._weightings:
+            in_group = self._is(level)
+            both = in_group | self._is(self._comparison.reference)
+            odds = np.exp(self._of_groups.held_out_log_odds(in_group, WEIGHTING_PRIOR_VARIANCE, self._folds, both))
+            self._weightings[level] = Reweighting(
+                self._of_groups.design, in_group=in_group, odds=odds, among=both, clusters=self._clusters
+            )
+        return self._weightings[level]
+
+    def _gap(self, weighted: WeightedGap, in_group: Bools, known: Bools) -> LikeStopsGap:
+        counterparts = weighted.comparable[in_group & known]
+        overlap = float(counterparts.mean()), weighted.effective_reference_stops, weighted.imbalance
+        if not overlap_holds(*overlap):
+            return LikeStopsGap(Interval(), int(counterparts.sum()), nan, *overlap, why_not=TOO_UNLIKE)
+        degrees = min(degrees_of_freedom(self._clusters[weighted.comparable & side]) for side in (in_group, ~in_group))
+        return LikeStopsGap(weighted.gap, int(counterparts.sum()), degrees, *overlap, why_not="")
 
 
 def _folds(frame: pd.DataFrame, together: str | None, seed: int) -> Ints:

@@ -1,77 +1,110 @@
 """Each officer or district against the peers who made like stops."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv, expit, logit, ndtr, softmax
+from scipy.special import expit
 
 from core.arrays import Bools, Floats, Ints
-from core.risk.held_out import Design
+from core.disparity.departures import Tally, in_gap, in_rate
+from core.disparity.peer_spread import MIN_PEERS, PeerSpread
+from core.risk.flexible_logit import FlexibleLogit
 
 MIN_STOPS = 50
 MIN_PEER_STOPS = 20
 MIN_COVERED = 0.8
-MIN_PEERS = 6
-_MIN_EXPECTED = 5
-_MIN_TO_CAP, _CAP = 20, 3
+MIN_STOPS_A_SIDE = 20
+_MIN_OF_EACH_OUTCOME = 30
 _PRIOR_VARIANCE = 4.0
-_SPREADS = np.geomspace(0.005, 5, 200)
-_SCORES = np.linspace(-7, 7, 113)
+_FOLDS = 10
+_MAX_NOISE_IN_RATE, _MAX_NOISE_IN_GAP = 0.25, 1.0  # about four expected hits; about two on each side
+# Habits may differ by any amount. Gaps have less innocent reason to, so it takes evidence to show that they do.
+_USUAL_SPREAD_IN_GAP = 0.25
+_COUNTS = ["stops", "hits", "expected"]
+_OF_THE_TEST = ["p_value", "odds_ratio", "odds_ratio_low", "odds_ratio_high"]
 
 
-def against_peers(covariates: pd.DataFrame, hits: Bools, units: Ints, kinds: Ints) -> pd.DataFrame:
-    """A row for each unit that can be compared: its `stops`, `hits`, `expected` hits, and `p_value` for so many.
+@dataclass(frozen=True)
+class Standing:
+    """`table` has a row for each unit that could be compared. Its `odds_ratio` to the peers is shrunken."""
 
-    Expected hits come from a ridge logit fitted without the unit. A unit needs 50 stops, four fifths of them of
-    `kinds` that others made at least 20 of. Unit -1 is every stop that has none: a peer, but never compared.
+    table: pd.DataFrame
+    spread: PeerSpread | None = None
+
+
+class Expectations:
+    """What peers would have had in each unit's stops, by a logit that was fitted without the unit.
+
+    Each of `kinds` sorts the stops, as by district. A unit needs 50 stops, four fifths of them of kinds that others
+    made at least 20 of. Unit -1 is every stop that has none: a peer, but never compared.
     """
-    units, columns = units + 1, ["stops", "hits", "expected", "p_value"]
-    stops = np.bincount(units)
-    own = pd.factorize(units * (kinds.max(initial=0) + 1) + kinds)[0]
-    covered = np.bincount(kinds)[kinds] - np.bincount(own)[own] >= MIN_PEER_STOPS
-    compared = (stops >= MIN_STOPS) & (np.bincount(units, covered) >= MIN_COVERED * stops) & (np.arange(len(stops)) > 0)
-    if compared.sum() < MIN_PEERS or min(hits.sum(), (~hits).sum()) < MIN_PEERS * _MIN_EXPECTED:
-        return pd.DataFrame(columns=columns)
-    left_out = np.where(compared, np.cumsum(compared), 0)[units]
-    log_odds = Design(covariates).held_out_log_odds(hits, _PRIOR_VARIANCE, left_out, first_unit=1)
-    expected = np.bincount(units, expit(log_odds)).astype(float)
-    n, observed, expected = (
-        stops[compared],
-        np.bincount(units[hits], minlength=len(stops))[compared],
-        expected[compared],
-    )
-    table = dict(zip(columns, (n, observed, expected, _upper_tails(n, observed, expected)), strict=True))
-    return pd.DataFrame(table, np.flatnonzero(compared) - 1).dropna()
+
+    def __init__(self, covariates: pd.DataFrame, hits: Bools, units: Ints, kinds: Sequence[Ints]) -> None:
+        self._hits, self._units, self._kinds = hits, units + 1, kinds
+        stops = np.bincount(self._units, minlength=1)
+        covered = np.ones(len(hits), bool)
+        for kind in kinds:
+            covered &= self._own_and_peers(kind, np.ones(len(hits)))[1] >= MIN_PEER_STOPS
+        self._compared = (stops >= MIN_STOPS) & (np.bincount(self._units, covered, 1) >= MIN_COVERED * stops)
+        self._compared[0] = False
+        if self._compared.sum() < MIN_PEERS or min(hits.sum(), (~hits).sum()) < _MIN_OF_EACH_OUTCOME:
+            self._compared[:], self._log_odds = False, np.zeros(len(hits))
+            return
+        # Dealt out by size, so that the largest units are in different folds.
+        folds = np.argsort(np.argsort(-stops, kind="stable"))[self._units] % _FOLDS
+        self._log_odds = FlexibleLogit(covariates).held_out_log_odds(hits, _PRIOR_VARIANCE, folds)
+
+    def rates(self) -> Standing:
+        """With each unit's `stops`, `hits` and `expected` hits."""
+        everyone = np.ones(len(self._hits), bool)
+        counts = self._counts(everyone)[self._compared]
+        if counts.empty:
+            return _standing(counts, None)
+        departures = in_rate(self._tally(everyone, self._compared)).widened(self._error_variance()[self._compared])
+        return _standing(counts, PeerSpread.of(departures, max_noise=_MAX_NOISE_IN_RATE))
+
+    def gaps(self, in_group: Bools, in_reference: Bools) -> Standing:
+        """With those counts for each side, as `group_stops`, `reference_stops` and so on."""
+        group, reference = self._counts(in_group), self._counts(in_reference)
+        compared = self._compared & (np.minimum(group["stops"], reference["stops"]).to_numpy() >= MIN_STOPS_A_SIDE)
+        counts = group.add_prefix("group_").join(reference.add_prefix("reference_"))[compared]
+        if counts.empty:
+            return _standing(counts, None)
+        departures = in_gap(self._tally(in_group, compared), self._tally(in_reference, compared))
+        spread = PeerSpread.of(departures, max_noise=_MAX_NOISE_IN_GAP, usual_spread=_USUAL_SPREAD_IN_GAP)
+        return _standing(counts, spread)
+
+    def _own_and_peers(self, kind: Ints, amounts: Floats) -> tuple[Floats, Floats]:
+        """For each stop, the total of the `amounts` in its unit's stops of that kind, and in everyone else's."""
+        cell = pd.factorize(self._units * (kind.max(initial=0) + 1) + kind)[0]
+        own = np.bincount(cell, amounts)[cell].astype(float)
+        return own, np.bincount(kind, amounts)[kind] - own
+
+    def _error_variance(self) -> Floats:
+        """Of each unit's expected log odds. It is large where few peers made stops of the unit's kinds."""
+        chances = expit(self._log_odds)
+        information, variance = chances * (1 - chances), np.zeros(len(self._compared))
+        for kind in self._kinds:
+            own, peers = self._own_and_peers(kind, information)
+            variance += np.bincount(self._units, information * own / (peers + 1 / _PRIOR_VARIANCE))
+        return variance / np.bincount(self._units, information).clip(1e-9) ** 2
+
+    def _counts(self, rows: Bools) -> pd.DataFrame:
+        units, size = self._units[rows], len(self._compared)
+        stops, hits = (np.bincount(some, minlength=size) for some in (units, units[self._hits[rows]]))
+        expected: Floats = np.bincount(units, expit(self._log_odds[rows]), size).astype(float)
+        return pd.DataFrame(dict(zip(_COUNTS, (stops, hits, expected), strict=True)), np.arange(size) - 1)
+
+    def _tally(self, rows: Bools, compared: Bools) -> Tally:
+        rows = rows & compared[self._units]
+        number = np.cumsum(compared) - 1
+        return Tally.of(self._log_odds[rows], self._hits[rows], number[self._units[rows]], int(compared.sum()))
 
 
-def _upper_tails(n: Ints, observed: Ints, expected: Floats) -> Floats:
-    """P(at least `observed` hits), when a unit's log odds depart from the expected by u ~ Normal(m, s^2).
-
-    Peers differ for innocent reasons that no record shows, and s measures that. m and s are integrated out under
-    flat priors, given the other units. As P(Binomial(n, p) >= k) = P(B <= p) for B ~ Beta(k, n - k + 1), the tail is
-    the mean over B of P(u >= logit B - logit(expected / n)).
-    """
-    informative = np.minimum(expected, n - expected) >= _MIN_EXPECTED
-    if informative.sum() < MIN_PEERS:
-        return np.full(len(n), np.nan)
-    departure = logit((observed + 0.5) / (n + 1)) - logit((expected + 0.5) / (n + 1))
-    noise = 1 / (expected + 0.5) + 1 / (n - expected + 0.5)
-    if informative.sum() >= _MIN_TO_CAP:
-        # A few outliers would otherwise hide each other by widening s. The lower half gives a spread without them.
-        middle = np.median(departure[informative])
-        spread = np.sqrt(2 * np.mean(np.minimum(departure[informative] - middle, 0) ** 2))
-        departure = np.minimum(departure, middle + _CAP * np.sqrt(np.maximum(spread**2, noise)))
-    precision = 1 / (noise[:, None] + _SPREADS**2)
-
-    def of_the_others(term: Floats) -> Floats:
-        term = term * informative[:, None]
-        return term.sum(axis=0) - term
-
-    weight, first, second = (of_the_others(precision * departure[:, None] ** power) for power in range(3))
-    evidence = (of_the_others(np.log(precision)) - np.log(weight) - second + first**2 / weight) / 2
-    belief, centre = softmax(evidence + np.log(_SPREADS), axis=1), first / weight
-    scale, mass, tails = np.sqrt(_SPREADS**2 + 1 / weight), softmax(-(_SCORES**2) / 2), np.ones(len(n))
-    for unit in np.flatnonzero(observed > expected):
-        chances = betaincinv(observed[unit], n[unit] - observed[unit] + 1, ndtr(_SCORES))
-        needed, likely = logit(chances) - logit(expected[unit] / n[unit]), belief[unit] > 1e-12
-        tails[unit] = mass @ ndtr((centre[unit, likely] - needed[:, None]) / scale[unit, likely]) @ belief[unit, likely]
-    return tails
+def _standing(counts: pd.DataFrame, spread: PeerSpread | None) -> Standing:
+    if spread is None:
+        return Standing(counts[:0].assign(**dict.fromkeys(_OF_THE_TEST, np.nan)))
+    figures = [spread.p_values(), *np.exp(spread.shrunken())]
+    return Standing(counts.assign(**dict(zip(_OF_THE_TEST, figures, strict=True))), spread)

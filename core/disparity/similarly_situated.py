@@ -24,7 +24,7 @@ MIN_EFFECTIVE_STOPS = 50
 MAX_IMBALANCE = 0.25
 # Shrinking hard would leave the groups unlike in whatever was shrunk, and the regression has no second model
 # to correct that.
-_WEIGHTING_PRIOR_VARIANCE, _REGRESSION_PRIOR_VARIANCE = 1.0, 16.0
+WEIGHTING_PRIOR_VARIANCE, _REGRESSION_PRIOR_VARIANCE = 1.0, 16.0
 
 
 @dataclass(frozen=True)
@@ -53,36 +53,35 @@ class Reweighting:
 
     rate = mean over the group of m(x) + sum over the reference of w(x) (y - m(x)) / sum w(x)
 
-    m is the reference group's chance of a hit and w = e / (1 - e), where e is the chance that a stop like x is
-    of the group. Both are ridge logits fitted without the stop's day. The rate is consistent if either is right.
-    A stop is comparable unless a reference stop like it would carry over 2% of all the weight.
+    m is the reference group's chance of a hit, and w is the `odds` that a stop like x is of the group. Neither has seen
+    the stop's own day. The rate is consistent if either is right. The `design` has the covariates of all rows, of
+    which only those `among` count. A stop is comparable unless a reference stop like it would carry over 2% of all
+    the weight.
     """
 
-    def __init__(self, covariates: pd.DataFrame, in_group: Bools, days: Ints, clusters: Ints | None = None) -> None:
-        self._x, self._in_group, self._days, self._clusters = Design(covariates), in_group, days, clusters
-        self._odds = np.exp(self._x.held_out_log_odds(in_group, _WEIGHTING_PRIOR_VARIANCE, days))
-        self._comparable = self._odds <= MAX_WEIGHT_SHARE * in_group.sum()
+    def __init__(self, design: Design, *, in_group: Bools, odds: Floats, among: Bools, clusters: Ints | None) -> None:
+        self._x, self._in_group, self._odds, self._among, self._clusters = design, in_group, odds, among, clusters
+        self._comparable = among & (odds <= MAX_WEIGHT_SHARE * in_group.sum())
 
-    def compare(self, hits: Bools, known: Bools | bool = True) -> WeightedGap | None:
-        """Among the rows whose outcome is `known`. Gives None where either side is too small to model."""
-        x, days, in_group, clusters = self._x, self._days, self._in_group, self._clusters
-        known = np.broadcast_to(known, len(hits))
-        reference, comparable = ~in_group & known, self._comparable & known
-        if not _enough(hits[known], in_group[known]) or np.bincount(in_group[comparable], minlength=2).min() == 0:
+    def compare(self, hits: Bools, expected: Floats, known: Bools | bool = True) -> WeightedGap | None:
+        """Among the rows whose outcome is `known`, where m is `expected`. None if a side has no comparable row."""
+        in_group, clusters, comparable = self._in_group, self._clusters, self._comparable & known
+        if np.bincount(in_group[comparable], minlength=2).min() == 0:
             return None
-        expected = expit(x.held_out_log_odds(hits, PRIOR_VARIANCE, days, reference))
         own, matched = self._weights(comparable)
         units = sampling_units(None if clusters is None else clusters[comparable], int(comparable.sum()))
 
         def with_interval(modelled: Floats) -> Interval:
             terms = [(modelled, own), (hits - expected, matched)]
             without = np.sum([means_without_each(v[comparable], w[comparable], units) for v, w in terms], axis=0)
-            return Interval.around(own @ modelled + matched @ (hits - expected), jackknife_margin(without))
+            return Interval.around(float(own @ modelled + matched @ (hits - expected)), jackknife_margin(without))
 
         def by_wilson(rate: float, weights: Floats) -> Interval:
             """The jackknife is too narrow when, by chance, few of the heavily weighted rows are hits."""
-            mean = weights @ expected
-            return wilson(float(np.clip(rate, 0, 1)), mean * (1 - mean) / (weights**2 @ (expected * (1 - expected))))
+            mean = float(weights @ expected)
+            return wilson(
+                float(np.clip(rate, 0, 1)), mean * (1 - mean) / float(weights**2 @ (expected * (1 - expected)))
+            )
 
         rate = with_interval(expected)
         by_counts = by_wilson(rate.value, matched)
@@ -97,7 +96,7 @@ class Reweighting:
 
     def balance(self) -> pd.DataFrame:
         """Each term's standardised difference between the group and the reference, `before` and `after` weighting."""
-        plain = (side / side.sum() for side in (self._in_group, ~self._in_group))
+        plain = (side / side.sum() for side in (self._in_group, self._among & ~self._in_group))
         differences = {
             "before": self._differences(*plain),
             "after": self._differences(*self._weights(self._comparable)),
@@ -117,8 +116,13 @@ class Reweighting:
 def doubly_robust(
     covariates: pd.DataFrame, hits: Bools, in_group: Bools, days: Ints, clusters: Ints | None = None
 ) -> WeightedGap | None:
-    """`Reweighting` for one outcome."""
-    return Reweighting(covariates, in_group, days, clusters).compare(hits) if _enough(hits, in_group) else None
+    """`Reweighting` for one outcome, with both models as ridge logits."""
+    if not _enough(hits, in_group):
+        return None
+    design, everyone = Design(covariates), np.ones(len(hits), bool)
+    odds = np.exp(design.held_out_log_odds(in_group, WEIGHTING_PRIOR_VARIANCE, days))
+    expected = expit(design.held_out_log_odds(hits, PRIOR_VARIANCE, days, ~in_group))
+    return Reweighting(design, in_group=in_group, odds=odds, among=everyone, clusters=clusters).compare(hits, expected)
 
 
 def by_regression(

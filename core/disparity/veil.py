@@ -21,6 +21,7 @@ from geo.sun import time_zone as zone_at
 
 CLOCK_CHANGE_DAYS = 30
 _MAX_LATITUDE = 66
+_HARMONICS = 3
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,9 @@ class VeilOfDarkness(Result):
     fits: Mapping[Hashable, Mapping[str, DarknessFit]]
 
     def p_value(self, level: Hashable) -> float:
-        """The larger of the last two models', or 1 if they point opposite ways. NaN if either could not be fitted."""
-        controlled, near = (self.fits[level][model] for model in ("controls", "clock_change"))
-        agreement = controlled.coefficient.value * near.coefficient.value
-        if isnan(agreement):
-            return nan
-        return max(controlled.p_value, near.p_value) if agreement > 0 else 1.0
+        """That of the `seasons` model, or 1 if the changes of the clocks contradict it."""
+        seasons, near = (self.fits[level][model] for model in ("seasons", "clock_change"))
+        return 1.0 if contradicts(near.coefficient, seasons.coefficient) else seasons.p_value
 
     def to_frame(self) -> pd.DataFrame:
         rows = [
@@ -60,6 +58,11 @@ class VeilOfDarkness(Result):
         table["group"] = table["group"].astype(str) + ": " + table["model"].astype(str)
         axis = Axis(f"Change after dusk in the log odds, against {self.comparison.reference}", percent=False)
         return interval_chart("The veil of darkness: below 0 suggests profiling", table, axis)
+
+
+def contradicts(near_clock_changes: Interval, seasons: Interval) -> bool:
+    """Whether the first rules out an effect as strong as the second."""
+    return near_clock_changes.low > seasons.value if seasons.value < 0 else near_clock_changes.high < seasons.value
 
 
 def veil_of_darkness(
@@ -82,8 +85,9 @@ def veil_of_darkness(
         logit P(group) = a + value * dark + spline(clock time) + controls
 
     The `basic` model has no controls. `controls` has the covariates, the weekday and the year. Both are fooled if who
-    drives changes with the season. `clock_change` is not: it uses the 30 days on each side of a change of the clocks,
-    when darkness jumps by an hour overnight. `.p_value(group)` needs the last two to agree.
+    drives changes with the season. `seasons` adds a smooth yearly curve, the same at all hours, and is the one that
+    `.p_value(group)` tests. `clock_change` checks it on the 30 days on each side of a change of the clocks, when
+    darkness jumps by an hour overnight.
 
     Parameters
     ----------
@@ -106,7 +110,7 @@ def veil_of_darkness(
     >>> veil = veil_of_darkness(
     ...     stops, group="race", reference="white", date="date", time="time", coordinates=("latitude", "longitude")
     ... )
-    >>> coefficient = veil.fits["black"]["controls"].coefficient
+    >>> coefficient = veil.fits["black"]["seasons"].coefficient
     >>> coefficient.low < -1 < coefficient.high < 0
     True
     """
@@ -158,9 +162,13 @@ def _controls_by_model(stops: pd.DataFrame, covariates: pd.DataFrame) -> dict[st
         spring_trend=stops["days_after"] * spring,
         autumn_trend=stops["days_after"] * ~spring,
     )
+    by_year = common.assign(year=pd.Categorical(days.year))
+    angle = 2 * np.pi * days.day_of_year.to_numpy() / 365.25
+    waves = {f"{wave.__name__} {k}": wave(k * angle) for k in range(1, _HARMONICS + 1) for wave in (np.sin, np.cos)}
     return {
         "basic": common[[]],
-        "controls": common.assign(year=pd.Categorical(days.year)),
+        "controls": by_year,
+        "seasons": by_year.assign(**waves),
         "clock_change": around_changes[(stops["days_after"] + 0.5).abs() < CLOCK_CHANGE_DAYS],
     }
 

@@ -100,21 +100,27 @@ def cluster_codes(frame: pd.DataFrame, name: str | None) -> Ints | None:
     return labels(frame, name).cat.codes.to_numpy(np.intp) + 1
 
 
-def covariate_frame(frame: pd.DataFrame, names: str | Sequence[str], *, never: Iterable[str] = ()) -> pd.DataFrame:
+def covariate_frame(
+    frame: pd.DataFrame, names: str | Sequence[str], *, never: Iterable[str] = (), max_levels: int = MAX_LEVELS
+) -> pd.DataFrame:
     """Numbers and flags stay as they are, and text becomes categories. `never` names the group and the outcome."""
     names = list(dict.fromkeys(as_list(names)))
     if not names:
         raise InputError("covariates: name at least one column.")
-    if misplaced := [name for name in never if name in names]:
+    refuse_as_covariates(names, never)
+    return pd.DataFrame({name: _covariate(frame, name, max_levels).array for name in names}, copy=False)
+
+
+def refuse_as_covariates(names: str | Sequence[str], never: Iterable[str]) -> None:
+    if misplaced := [name for name in never if name in as_list(names)]:
         raise InputError(f"covariates: {misplaced[0]} is being compared, so it cannot be adjusted for. Leave it out.")
-    return pd.DataFrame({name: _covariate(frame, name).array for name in names}, copy=False)
 
 
 def as_list(names: Hashable | Iterable[Hashable]) -> list:
     return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
-def _covariate(frame: pd.DataFrame, name: str) -> pd.Series:
+def _covariate(frame: pd.DataFrame, name: str, max_levels: int) -> pd.Series:
     values = column(frame, name)
     if values.dtype == object and pd.api.types.infer_dtype(values) in _NUMBERS:
         values = pd.to_numeric(values).astype(float)
@@ -125,6 +131,6 @@ def _covariate(frame: pd.DataFrame, name: str) -> pd.Series:
             raise InputError(f"covariates: {name} holds an infinite number. Recode it.")
         return values
     values = labels(frame, name)
-    if len(values.cat.categories) > MAX_LEVELS and (count := values.nunique()) > MAX_LEVELS:
-        raise InputError(f"covariates: {name} has {count:,} values, and the limit is {MAX_LEVELS:,}. Pool some.")
+    if len(values.cat.categories) > max_levels and (count := values.nunique()) > max_levels:
+        raise InputError(f"covariates: {name} has {count:,} values, and the limit is {max_levels:,}. Pool some.")
     return values

@@ -119,7 +119,13 @@ def _draw_series(axes: Axes, series: Series, largest: float, sideways: bool) -> 
 
 def _draw_guide(axes: Axes, guide: Guide) -> Artist:
     if guide.x is not None and guide.shaded_to is not None:
-        shading = {"facecolor": "#eeeeee", "edgecolor": "#aaaaaa", "hatch": "//", "linewidth": 0, "zorder": 0}
+        shading: dict[str, Any] = {
+            "facecolor": "#eeeeee",
+            "edgecolor": "#aaaaaa",
+            "hatch": "//",
+            "linewidth": 0,
+            "zorder": 0,
+        }
         return axes.axvspan(guide.x, guide.shaded_to, label=guide.label, **shading)
     look: dict[str, Any] = {"color": "#777777", "linewidth": 0.8, "label": guide.label, "zorder": 1}
     if guide.style is not None:

@@ -65,6 +65,16 @@ class Encoding:
             names += [f"{column.name} missing"] * (column.name in self.with_missing)
         return names
 
+    def places_of(self, name: str, level: object) -> tuple[Ints, int]:
+        """Where a categorical covariate's indicators are among the `terms`, and where one level's is."""
+        start = 0
+        for column in self.columns:
+            width = len(column.levels or [column.name]) + (column.name in self.with_missing)
+            if column.name == name and column.levels:
+                return np.arange(start, start + width), start + column.levels.index(level)
+            start += width
+        raise KeyError(name)
+
     def codes(self, frame: pd.DataFrame) -> NDArray[np.float32]:
         """One matrix column for each covariate, for trees."""
         return np.array([column.values(frame) for column in self.columns]).T

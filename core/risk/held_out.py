@@ -1,5 +1,7 @@
 """Log odds for each row from a ridge logit that never saw that row's unit, in bounded memory."""
 
+from collections.abc import Hashable, Mapping
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -20,18 +22,22 @@ class Design:
         # The encoding's values are single-precision already.
         self._blocks = [self.encoding.indicators(covariates[rows]).astype(np.float32) for rows in self._places]
 
-    def held_out_log_odds(
-        self, hits: Bools, prior_variance: float, units: Ints, among: Bools | None = None, first_unit: int = 0
-    ) -> Floats:
-        """Fitted to the rows `among`, or past a million to a random million. Units below the first are not held out."""
-        among = np.ones(len(hits), bool) if among is None else among
-        if (size := among.sum()) > MAX_FITTED_ROWS:
-            among = among & (np.random.default_rng(0).random(len(hits), np.float32) < MAX_FITTED_ROWS / size)
+    def held_out_log_odds(self, hits: Bools, prior_variance: float, units: Ints, among: Bools | None = None) -> Floats:
+        among = rows_to_fit(np.ones(len(hits), bool) if among is None else among)
+        return self.log_odds(self.fit_without_each(hits, prior_variance, units, among), units)
+
+    def fit_without_each(self, hits: Bools, prior_variance: float, units: Ints, among: Bools) -> Floats:
+        """For each unit, the intercept and slopes from the other units' rows `among`."""
         x = sparse.vstack([block[among[rows]] for block, rows in self._each()], "csr", float)
-        _, without = ridge_logits_without_each(
-            x, hits[among], prior_variance, units[among], int(units.max()), first_unit
-        )
-        return np.concatenate([own_log_odds(block, without, units[rows]) for block, rows in self._each()])
+        return ridge_logits_without_each(x, hits[among], prior_variance, units[among], int(units.max()))[1]
+
+    def log_odds(self, coefficients: Floats, units: Ints, supposing: Mapping[str, Hashable] | None = None) -> Floats:
+        """Each row's, by its unit's `coefficients`, as if each categorical covariate in `supposing` had that value."""
+        coefficients = coefficients.copy()
+        for name, level in (supposing or {}).items():
+            places, place = self.encoding.places_of(name, level)
+            coefficients[:, 1 + places] = coefficients[:, [1 + place]]
+        return np.concatenate([own_log_odds(block, coefficients, units[rows]) for block, rows in self._each()])
 
     def weighted_sums(self, weights: Floats, power: int = 1) -> Floats:
         return np.sum(
@@ -40,3 +46,10 @@ class Design:
 
     def _each(self) -> zip[tuple[sparse.csr_array, slice]]:
         return zip(self._blocks, self._places, strict=True)
+
+
+def rows_to_fit(among: Bools) -> Bools:
+    """Past a million, a random million."""
+    if (size := among.sum()) <= MAX_FITTED_ROWS:
+        return among
+    return among & (np.random.default_rng(0).random(len(among), np.float32) < MAX_FITTED_ROWS / size)

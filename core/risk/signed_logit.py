@@ -98,7 +98,7 @@ def fit_ridge_logit(x: sparse.csr_array, hits: ArrayLike, prior_variance: float)
 
 
 def ridge_logits_without_each(
-    x: sparse.csr_array, hits: Bools, prior_variance: float | Floats, units: Ints, last_unit: int, first_unit: int = 0
+    x: sparse.csr_array, hits: Bools, prior_variance: float | Floats, units: Ints, last_unit: int
 ) -> tuple[Floats, Floats]:
     """The intercept and slopes from all rows, and a row of them for each unit left out, by one Newton step.
 
@@ -107,9 +107,7 @@ def ridge_logits_without_each(
     x = with_intercept(x)
     fit = fit_ridge(x, hits, prior_variance)
     p = expit(x @ fit.coefficients)
-    steps = _steps_without(
-        x.indptr, x.indices, x.data, p, hits - p, units.astype(np.int32), first_unit, last_unit, fit.information
-    )
+    steps = _steps_without(x.indptr, x.indices, x.data, p, hits - p, units.astype(np.int32), last_unit, fit.information)
     return fit.coefficients, fit.coefficients - steps
 
 
@@ -121,7 +119,6 @@ def _steps_without(
     p: Floats,
     residuals: Floats,
     units: np.ndarray,
-    first: int,
     last: int,
     information: Floats,
 ) -> Floats:
@@ -131,7 +128,7 @@ def _steps_without(
     """
     size = len(information)
     steps, at_once = np.zeros((last + 1, size)), max(1, 2**19 // size**2)
-    for start in range(first, last + 1, at_once):
+    for start in range(0, last + 1, at_once):
         halves = np.zeros((min(at_once, last + 1 - start), size, size))
         for row, unit in enumerate(units):
             if start <= unit < start + at_once:

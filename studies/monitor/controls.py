@@ -7,25 +7,45 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
+from core.records.subsets.controls import go_with_the_groups, without_the_compared
 from studies.monitor.periods import month_name
 
 _MAX_LEVELS, _MIN_LEVEL_STOPS, _MAX_TIME_LEVELS = 200, 20, 48
+COORDINATES = ["x_km", "y_km"]
+# These were so before the officer chose anything. Other circumstances are the officer's word, written afterwards.
+_GIVEN = ("began", "radio_run", "call_for_service", "witness_on_scene", "location", "setting")
 
 
 def recorded_controls(
     stops: pd.DataFrame, *, month: Floats, age_group: pd.DataFrame, circumstances: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
-    """Those of `when`, `where`, `why` and `who` that vary. `age_group` has that column, or none."""
+    """Those of `when`, `where`, `why`, `who` and `officer` that vary. `age_group` has that column, or none."""
     parts = {
         "when": _when(stops, month),
-        "where": stops.filter(["district"]),
+        "where": stops.filter(["district", *COORDINATES]),
         "why": stops.filter(["stop_type", "reason", *circumstances]),
         "who": stops.filter(["sex", "age"]).join(age_group).join(stops["race"]),
     }
-    return {
-        name: pd.DataFrame({c: _pooled(column) for c, column in part.items() if column.nunique(False) > 1}, stops.index)
-        for name, part in parts.items()
+    parts = {name: part.assign(**{c: _pooled(part[c]) for c in part}) for name, part in parts.items()} | {
+        "officer": stops.filter(["officer"])
     }
+    return {name: part[[c for c in part if part[c].nunique(dropna=False) > 1]] for name, part in parts.items()}
+
+
+def for_comparing(controls: dict[str, pd.DataFrame], groups: pd.Series) -> dict[str, pd.DataFrame]:
+    """Without whatever restates the groups, and without the parts that are then empty."""
+    where = controls["where"]
+    if set(COORDINATES) <= set(where) and go_with_the_groups(where[COORDINATES], groups):
+        controls = controls | {"where": where.drop(columns=COORDINATES)}
+    if "officer" in controls["officer"] and go_with_the_groups(controls["officer"], groups):
+        controls = {name: part for name, part in controls.items() if name != "officer"}
+    parts = {name: without_the_compared(part, groups) for name, part in controls.items()}
+    return {name: part for name, part in parts.items() if len(part.columns)}
+
+
+def in_the_account(control: str, circumstances: Sequence[str]) -> bool:
+    """Whether it is part of the officer's own account of why the stop was made."""
+    return control in ("reason", *circumstances) and control not in _GIVEN
 
 
 def _when(stops: pd.DataFrame, month: Floats) -> pd.DataFrame:

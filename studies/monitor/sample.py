@@ -13,10 +13,10 @@ from core.records import StopTable
 from core.records.age_groups import age_groups
 from core.records.clusters import choose_clusters
 from core.records.ground import Ground, on_the_ground
-from core.records.subsets.controls import restates, without_the_compared
+from core.records.subsets.controls import restates
 from core.report.groups import Group
 from core.uncertainty import degrees_of_freedom
-from studies.monitor.controls import recorded_controls
+from studies.monitor.controls import for_comparing, recorded_controls
 from studies.monitor.groups import UNRECORDED, Groups, choose_groups
 from studies.monitor.measures import DISCRETIONARY, FRISKS, HITS, MEASURES, SEARCHES, Measure
 from studies.monitor.options import Options
@@ -123,9 +123,8 @@ class Sample:
 
     @cached_property
     def controls(self) -> dict[str, pd.DataFrame]:
-        """What a comparison of the groups can adjust for, under `when`, `where`, `why` and `who`."""
-        parts = {name: without_the_compared(part, self.group) for name, part in self.all_controls.items()}
-        return {name: part for name, part in parts.items() if len(part.columns)}
+        """What a comparison of the groups can adjust for, under `when`, `where`, `why`, `who` and `officer`."""
+        return for_comparing(self.all_controls, self.group)
 
     def _as_group(self, name: str, hits: Bools, chosen: Bools) -> Group:
         column = self.groups.column

@@ -72,10 +72,19 @@ class Work:
         rates = (self.results.get(id, **self.groups.by(side)) for side in (level, self.groups.reference))
         return [cell for rate in rates for cell in rate.cells]
 
-    def test(self, of: str, by: Mapping[str, str], p_value: float, value: float, cells: Sequence[Cell] = ()) -> None:
+    def test(
+        self,
+        of: str,
+        by: Mapping[str, str],
+        p_value: float,
+        value: float,
+        cells: Sequence[Cell] = (),
+        *,
+        weight: float = 1,
+    ) -> None:
         """Nothing is tested if the `value` or its `p_value` is NaN."""
         if np.isfinite(value + p_value):
-            self.tests.append(Test(of, by, p_value, int(np.sign(value)), cells))
+            self.tests.append(Test(of, by, p_value, int(np.sign(value)), cells, weight=weight))
 
     def test_gap(
         self,

@@ -8,7 +8,7 @@ from core.analysis.estimates import Estimate, Estimates
 from core.analysis.metrics import GROUP, Discloses, Metric
 from core.arrays import Bools
 from core.disparity.twilight import Place, in_the_twilight_hours
-from core.disparity.veil import VeilOfDarkness, veil_of_darkness
+from core.disparity.veil import VeilOfDarkness, contradicts, veil_of_darkness
 from core.errors import InputError
 from core.report.document import Block, Caveat, Column, Paragraph, Row, Section, Table
 from core.report.phrases import thousandths
@@ -25,7 +25,7 @@ METRICS = [
     Metric(
         id="veil_of_darkness",
         definition="the change after dusk in the log odds that a driver is of the group, not the reference. `model` is "
-        "`basic`, `controls` or `clock_change`. Black drivers against white have no key for the group",
+        "`basic`, `controls`, `seasons` or `clock_change`. Black drivers against white have no key for the group",
         by=[("model",), ("model", GROUP)],
         discloses=Discloses.DIGITS,
         family=TREATMENT,
@@ -33,11 +33,17 @@ METRICS = [
 ]
 METHOD = (
     "The veil of darkness uses vehicle stops between the year's earliest and latest civil dusk, but not between sunset "
-    "and dusk. It is a logit on darkness and a natural spline of clock time with six degrees of freedom. Near clock "
-    "changes, it has a term for each change and a trend for each season. Intervals are also clustered by day, and the "
+    "and dusk. It is a logit on darkness and a natural spline of clock time with six degrees of freedom. The season "
+    "is three pairs of yearly sines and cosines. Near clock changes, the model has a term for each change and a "
+    "trend for each season. Intervals are also clustered by day, and the "
     "wider is given."
 )
-_MODELS = {"basic": "Clock time only", "controls": "+ district, weekday, year", "clock_change": "Near clock changes"}
+_MODELS = {
+    "basic": "Clock time only",
+    "controls": "+ district, weekday, year",
+    "seasons": "+ season",
+    "clock_change": "Near clock changes",
+}
 _SEEN_BY_DAYLIGHT = ("race", "hispanic", "sex", "age_group")
 _FIELDS = ("date", "minute", "stop_type")
 _MORE_STOPS = "more evening stops of drivers, both before sunset and after dusk, in several seasons"
@@ -95,14 +101,14 @@ def estimate(work: Work) -> None:
             # The models' numbers of stops may differ by a few, from each other or from a group's total.
             rounding = Rounding.unless_shown(Cell(("darkness", level, model), np.sort(fit.rows)))
             work.results.add("veil_of_darkness", by, fit.coefficient, len(fit.rows), rounding=rounding)
-        work.test("veil_of_darkness", groups.by(level), result.p_value(level), fits["controls"].coefficient.value)
+        work.test("veil_of_darkness", groups.by(level), result.p_value(level), fits["seasons"].coefficient.value)
     if not any(fit.value is not None for fit in work.results if fit.id == "veil_of_darkness"):
         work.needs[NAME] = _MORE_STOPS
 
 
 def _fit(work: Work, place: Place) -> VeilOfDarkness:
     sample, stops = work.sample, work.sample.stops
-    districts = sample.all_controls["where"]
+    districts = sample.all_controls["where"].filter(["district"])
     times = stops["minute"].to_numpy(float, na_value=np.nan) * np.timedelta64(60, "s")
     frame = sample.frame(date=stops["date"].where(stops["stop_type"] == "vehicle"), time=times, **districts)
     coordinates = _coordinates(work)
@@ -141,7 +147,7 @@ def _coefficient(context: Context, results: Estimates, level: str, model: str) -
 
 
 def _odds(context: Context, results: Estimates, level: str) -> str:
-    fit, naming = _coefficient(context, results, level, "controls"), context.groups.naming
+    fit, naming = _coefficient(context, results, level, "seasons"), context.groups.naming
     odds, stops = fit.interval.exp(), "" if fit.n is None else f"; {fit.n:,} stops"
     return (
         f"After dusk, the odds that a stopped driver was {naming.short(level)} rather than "
@@ -156,14 +162,14 @@ def summary(context: Context, results: Estimates) -> list[str]:
     for level in groups.levels:
         if found := finding(results, "veil_of_darkness", **groups.by(level)):
             odds = _odds(context, results, level)
-            sentences.append(f"{odds}, and the changes of the clocks bear that out. {meanings[found]}")
-    fitted = [level for level in groups.levels if _coefficient(context, results, level, "controls").value is not None]
+            sentences.append(f"{odds}, allowing for the season. {meanings[found]}")
+    fitted = [level for level in groups.levels if _coefficient(context, results, level, "seasons").value is not None]
     if fitted and not sentences:
-        fit, near = (_coefficient(context, results, fitted[0], model) for model in ("controls", "clock_change"))
+        fit, near = (_coefficient(context, results, fitted[0], model) for model in ("seasons", "clock_change"))
         if not fit.direction:
             why = ""
-        elif near.direction != fit.direction:
-            why = ", but the seasons cannot be ruled out as the cause"
+        elif contradicts(near.interval, fit.interval):
+            why = ", but the weeks around the changes of the clocks contradict that"
         else:
             why = ", which is not significant after correction"
         sentences.append(f"The veil of darkness gives no finding. {_odds(context, results, fitted[0])}{why}.")
@@ -188,9 +194,9 @@ def sections(context: Context, results: Estimates) -> list[Section]:
         Paragraph(
             f"A driver's {field} is harder to see in the dark. If officers select drivers by it, a group's share of "
             "stops should fall after dusk, at the same clock time. The test uses the evening hours that are light in "
-            "some seasons and dark in others. Who drives also varies with the season, so a finding needs the last two "
-            "models to agree. The last uses the month on each side of a change of the clocks. Dusk is reckoned "
-            f"{context.notes[NAME]}."
+            "some seasons and dark in others. Who drives also varies with the season, so the model that is tested "
+            "allows for that. The last model uses only the month on each side of a change of the clocks, and there is "
+            f"no finding if it rules out an effect as strong. Dusk is reckoned {context.notes[NAME]}."
         ),
         Table(
             "veil_of_darkness",
@@ -201,7 +207,8 @@ def sections(context: Context, results: Estimates) -> list[Section]:
         ),
         Caveat(
             f"Street lights, or a car or place that signals {field}, can hide profiling from this test. Offences that "
-            f"show only at night, such as broken lights, can move it either way.{context.doubt(*_FIELDS)}"
+            f"show only at night, such as broken lights, can move it either way. So can a season that changes who "
+            f"drives at some hours and not at others.{context.doubt(*_FIELDS)}"
         ),
     ]
     return [Section(NAME, blocks)]

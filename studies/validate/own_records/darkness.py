@@ -19,6 +19,7 @@ VEIL = "veil_of_darkness"
 _PLANTED = (-1.0, -0.2)
 _SEASONAL_LOG_ODDS = 0.2
 _SCHOOL_SUMMER = (165, 240)  # days of the year
+_EARLY_EVENING_ENDS = 19 * 60
 
 
 def scenarios(filing: Filing) -> list[Scenario]:
@@ -32,10 +33,17 @@ def scenarios(filing: Filing) -> list[Scenario]:
     day = sample.stops["date"].dt.day_of_year.fillna(0).to_numpy(float)
     winter, in_summer = np.cos(2 * np.pi * (day + 10) / 365.25), (day >= _SCHOOL_SUMMER[0]) & (day < _SCHOOL_SUMMER[1])
     seasonal = with_log_odds_added(chances, _SEASONAL_LOG_ODDS * (winter - in_summer))
+    is_early = sample.stops["minute"].to_numpy(float, na_value=np.nan) < _EARLY_EVENING_ENDS
+    by_hour = with_log_odds_added(chances, _SEASONAL_LOG_ODDS * np.where(is_early, winter, -1.0 * in_summer))
     dark = darkness.dark_stops(filing.work_on())
     about = "Darkness changes nothing, but who drives varies with the season and steps for the school summer"
     return [
         Scenario("records/seasons", about, partial(_trial, filing, level, seasonal, 0.0)),
+        Scenario(
+            "records/hours",
+            "As in seasons, but the wave comes only before 19:00, and the step only after",
+            partial(_trial, filing, level, by_hour, 0.0),
+        ),
         *(
             Scenario(
                 f"records/darkness{effect:g}",

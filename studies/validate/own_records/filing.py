@@ -14,6 +14,7 @@ from core.run.seeds import child_seed
 from core.simulate.plasmode import fitted_chances
 from studies.monitor import analyses
 from studies.monitor.analysis import estimate
+from studies.monitor.controls import COORDINATES
 from studies.monitor.findings import TREATMENT, add_findings
 from studies.monitor.options import Options
 from studies.monitor.pseudonyms import Pseudonyms
@@ -42,8 +43,9 @@ class Filing:
     def fields(self, *, officer: bool, left_out: Collection[str] = ()) -> pd.DataFrame:
         """All that the records say of a stop's circumstances, and nothing of its group."""
         sample = self.sample
-        further = sample.stops.filter(["x_km", "y_km", "minute", *(["officer"] if officer else [])])
-        fields = pd.concat([*sample.controls.values(), further], axis=1)
+        further = sample.stops.filter([*COORDINATES, "minute", *(["officer"] if officer else [])])
+        controls = pd.concat([*sample.controls.values(), further[[]]], axis=1)
+        fields = pd.concat([controls.drop(columns=[*COORDINATES, "officer"], errors="ignore"), further], axis=1)
         return fields.drop(columns=list(left_out), errors="ignore")
 
     def chances(self, fields: pd.DataFrame, flags: pd.arrays.BooleanArray, learner: str = "boosted") -> Floats:

@@ -8,8 +8,10 @@ import numpy as np
 
 from core.analysis.findings import Test, verdicts
 from core.arrays import Floats
+from core.disparity.adjusted_gaps import Counterparts
 from core.simulate.plasmode import LEARNERS
-from studies.monitor.analyses import finds, like_stops, outcomes
+from studies.monitor.analyses import finds, outcomes
+from studies.monitor.analyses.like_stops import ladder
 from studies.monitor.findings import TREATMENT
 from studies.monitor.work import Work
 from studies.validate.own_records.filing import Filing, drawn, with_outcomes
@@ -37,19 +39,23 @@ def scenarios(filing: Filing) -> list[Scenario]:
         )
         return of_choices, of_finds
 
+    counterparts = ladder.top_counterparts(filing.sample)
     fair = [
         Scenario(
             f"records/fair-{learner}",
             f"No group is treated differently. Outcomes follow the recorded fields, as {model} finds that they do",
-            partial(_fair_trial, filing, *chances(learner)),
+            partial(_fair_trial, filing, counterparts, *chances(learner)),
         )
         for learner, model in zip(LEARNERS, ("a boosted model", "a random forest"), strict=True)
     ]
     about = "As in fair-boosted, but each group has a gap of the size that the report says could have been missed"
-    return [*fair, Scenario("records/planted-gaps", about, partial(_planted_trial, filing, chances("boosted")[0]))]
+    planted = partial(_planted_trial, filing, counterparts, chances("boosted")[0])
+    return [*fair, Scenario("records/planted-gaps", about, planted)]
 
 
-def _fair_trial(filing: Filing, of_choices: Chances, of_finds: Chances, seed: int) -> Scores:
+def _fair_trial(
+    filing: Filing, counterparts: Counterparts, of_choices: Chances, of_finds: Chances, seed: int
+) -> Scores:
     random, scores = np.random.default_rng(seed), Scores()
     stops = with_outcomes(filing.sample, of_choices, random)
     for flag, chances in of_finds.items():
@@ -58,8 +64,9 @@ def _fair_trial(filing: Filing, of_choices: Chances, of_finds: Chances, seed: in
             missing = ~stops["searched"].to_numpy(bool, na_value=False)
         stops[flag] = drawn(chances, missing, random)
     work = filing.work_on(stops=stops)
-    for analysis in (outcomes, like_stops, finds):
-        analysis.estimate(work)
+    outcomes.estimate(work)
+    ladder.estimate_top_rung(work, counterparts)
+    finds.estimate(work)
     filing.conclude(work)
     for measure, level in filing.missable:
         by, name = {"measure": measure, **work.groups.by(level)}, _name(work, measure, level)
@@ -72,7 +79,7 @@ def _fair_trial(filing: Filing, of_choices: Chances, of_finds: Chances, seed: in
     return scores
 
 
-def _planted_trial(filing: Filing, of_choices: Chances, seed: int) -> Scores:
+def _planted_trial(filing: Filing, counterparts: Counterparts, of_choices: Chances, seed: int) -> Scores:
     sample, scores = filing.sample, Scores()
     flags = {measure.id: measure.flag for measure in sample.choices}
     chances, truths = dict(of_choices), {}
@@ -84,8 +91,8 @@ def _planted_trial(filing: Filing, of_choices: Chances, seed: int) -> Scores:
         chances[flags[measure]] = chances[flags[measure]] + added * in_group
         truths[measure, level] = added[in_group].mean()
     work = filing.work_on(stops=with_outcomes(sample, chances, np.random.default_rng(seed)))
-    for analysis in (outcomes, like_stops):
-        analysis.estimate(work)
+    outcomes.estimate(work)
+    ladder.estimate_top_rung(work, counterparts)
     for (measure, level), truth in truths.items():
         by, name = {"measure": measure, **work.groups.by(level)}, _name(work, measure, level)
         scores.interval(f"Gap in {name}", work.results.get(LIKE_STOPS, **by, adjusted_for=_last_rung(work)), truth)

@@ -6,6 +6,7 @@ from functools import cache
 
 from core.run.parallel import SERIAL
 from core.simulate import Patrol
+from studies.monitor.analyses.peers.listing import flagged_officers
 from studies.monitor.analysis import estimate
 from studies.monitor.findings import TREATMENT
 from studies.monitor.options import Options
@@ -20,6 +21,7 @@ OUTCOME_TEST = "Robust outcome test"
 DARKNESS = {
     "basic": "Darkness, clock time only",
     "controls": "Darkness, with controls",
+    "seasons": "Darkness, allowing for the season",
     "clock_change": "Darkness, near clock changes",
 }
 
@@ -60,7 +62,7 @@ def trial(patrol: Patrol, seed: int) -> Scores:
     for model, claim in DARKNESS.items():
         scores.interval(claim, results.get("veil_of_darkness", model=model), patrol.darkness, 0)
     if patrol.policy == "recorded":
-        adjusted = results.get("adjusted_difference", **searches, adjusted_for="who")
+        adjusted = results.get("adjusted_difference", **searches, adjusted_for="officer")
         scores.interval(LIKE_STOPS, adjusted, patrol.disparity, 0)
 
     scores.finding(
@@ -75,7 +77,7 @@ def trial(patrol: Patrol, seed: int) -> Scores:
     if not patrol.disparity:
         scores.finding(RAW, "difference", found("difference", **searches), 0)
         scores.finding("Any district flagged", "peers_flagged", results.get("peers_flagged", unit="district").value, 0)
-    flagged = {flag.by["officer"].partition("(")[2][:-1] for flag in results.select("peer_flag", "measure", "officer")}
+    flagged = {name.partition("(")[2][:-1] for name in flagged_officers(results)}
     deviant = {str(1001 + number) for number in range(math.ceil(patrol.deviant_share * patrol.officers))}
     scores.flags("Officers flagged", "peers_flagged", flagged, deviant)
     scores.note_tests(results)

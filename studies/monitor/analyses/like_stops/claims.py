@@ -1,9 +1,11 @@
 """What the first page says of like stops."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core.analysis.estimates import Estimate, Estimates
-from core.report.phrases import capitalised, listed
+from core.report.phrases import capitalised, listed, points, span, value
+from studies.monitor.analyses.like_stops.ladder import BEFORE_ACCOUNT
 from studies.monitor.context import Context
 from studies.monitor.measures import Measure
 from studies.monitor.wording import could_miss, finding, gap, missable, rate
@@ -36,13 +38,26 @@ def _sentence(context: Context, results: Estimates, measure: Measure, *, found: 
     parts = [f"{capitalised(groups.reference_people)} were {measure.verb} in {reference_rate} of stops"]
     for level in (*found, *only_raw):
         by = {"measure": measure.id, **groups.by(level)}
+        adjusted, before = _fully_adjusted(context, results, measure, level), results.get(BEFORE_ACCOUNT, **by)
         if level in found:
-            size = gap(_fully_adjusted(context, results, measure, level), finding(results, "adjusted_difference", **by))
+            size = gap(adjusted, finding(results, "adjusted_difference", **by))
             size += f" than {groups.reference_people} in like stops"
+            if before.value is not None:
+                size += f", or {_signed(before)} before the officer's own account is counted"
         else:
             size = gap(results.get("difference", **by), finding(results, "difference", **by)) + " before adjustment"
+            if before.value is not None:
+                size += f", in like stops {_signed(before)} before the officer's own account is counted"
+                size += "" if adjusted.value is None else f" and {_signed(adjusted)} after"
         parts.append(f"{groups.people(level)} in {rate(results.get(measure.id, **groups.by(level)))}, {size}")
     return "; ".join(parts) + "." + context.doubt(*measure.fields, *(context.control_fields if found else ()))
+
+
+def _signed(gap: Estimate) -> str:
+    """'13.2 more (7.6 to 18.9)', for a gap that was not tested."""
+    assert gap.value is not None
+    size = gap if gap.value >= 0 else replace(gap, **vars(-gap.interval))
+    return f"{value(size, points)} {'more' if gap.value >= 0 else 'less'} ({span(size, points)})"
 
 
 def _closing(context: Context, results: Estimates, without_a_finding: dict[tuple[str, bool], list[Measure]]) -> str:

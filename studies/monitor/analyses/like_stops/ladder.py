@@ -1,26 +1,42 @@
 """The comparisons, as a ladder: each rung adjusts for more than the last, and only the last is tested."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.cells import Rounding
 from core.analysis.metrics import GROUP, Discloses, Metric
-from core.disparity.adjusted_gaps import FOLDS, LikeStops, like_stops_by_outcome
+from core.disparity.adjusted_gaps import FOLDS, Counterparts, LikeStops
+from studies.monitor.controls import in_the_account
 from studies.monitor.findings import TREATMENT
 from studies.monitor.sample import Sample
 from studies.monitor.work import Work
 
 NAME = "Similarly situated comparisons"
+ACCOUNT, BEFORE_ACCOUNT = "account", "difference_before_account"
 METRICS = [
     Metric(
         id="adjusted_difference",
-        definition="the difference among like stops. `adjusted_for` is `when`, `where`, `why` or `who`, each with all "
-        "before it",
+        definition="the difference among like stops. `adjusted_for` is `when`, `where`, `why`, `who` or `officer`, "
+        "each with all before it",
         by=[("measure", GROUP, "adjusted_for")],
         discloses=Discloses.DIGITS,
         family=TREATMENT,
+    ),
+    Metric(
+        id=BEFORE_ACCOUNT,
+        definition="the same, adjusted for everything but the officer's own account of the reason",
+        by=[("measure", GROUP)],
+        discloses=Discloses.DIGITS,
+    ),
+    Metric(
+        id="explained_difference",
+        definition="how far the difference falls when it is adjusted for `where`, the `officer` or the `account`",
+        by=[("measure", GROUP, "adjusted_for")],
+        discloses=Discloses.DIGITS,
     ),
     Metric(
         id="adjusted_overlap",
@@ -53,61 +69,122 @@ def _more_stops(work: Work) -> str:
 
 
 def estimate(work: Work) -> None:
-    sample, rungs = work.sample, list(work.sample.controls)
-    controls = {name: column for part in sample.controls.values() for name, column in part.items()}
-    stops = sample.frame(fold=_folds(sample), **{measure.id: sample.outcome(measure) for measure in sample.choices})
-    stops = pd.concat([stops, pd.DataFrame(controls, copy=False).add_prefix(" ")], axis=1)  # no name can then clash
-    heights = [len(rungs)] if work.only_what_is_tested else range(len(rungs), 0, -1)
-    tasks = [(level, rungs[:height]) for height in heights for level in work.groups.levels]
-    fitted = work.workers.map(partial(_one_rung, work, stops), tasks, "Comparing like stops", threads=True)
-    for (level, climbed), by_measure in zip(tasks, fitted, strict=True):
-        for result in by_measure.values():
-            _add_gap(work, result, level=level, rung=climbed[-1], is_top=climbed == rungs)
-        if climbed == rungs:
-            _add_balance(work, level, next(iter(by_measure.values())))
+    rungs = _controls_by_rung(work.sample)
+    top = list(rungs)[-1]
+    before_account = [name for name in rungs[top] if not in_the_account(name, work.sample.circumstances)]
+    steps = {top: rungs[top]}
+    if not work.only_what_is_tested:
+        steps |= rungs | ({BEFORE_ACCOUNT: before_account} if 0 < len(before_account) < len(rungs[top]) else {})
+    tasks = [(names, step == top and not work.only_what_is_tested) for step, names in steps.items()]
+    fitted = work.workers.map(partial(_one_step, work), tasks, "Comparing like stops", threads=True)
+    by_step = dict(zip(steps, fitted, strict=True))
+    for step, by_measure in by_step.items():
+        for result in by_measure:
+            _add_gaps(work, result, step)
+    for result in by_step[top]:
+        _add_tests(work, result)
+    if not work.only_what_is_tested:
+        _add_balance(work, by_step[top])
+        _add_explained(work, list(rungs), by_step)
     if not work.results.has("adjusted_difference"):
         work.needs[NAME] = _more_stops(work)
 
 
-def _one_rung(work: Work, stops: pd.DataFrame, task: tuple[str, list[str]]) -> dict[str, LikeStops]:
-    level, rungs = task
-    return like_stops_by_outcome(
-        stops,
-        outcomes=[measure.id for measure in work.sample.choices],
+def top_counterparts(sample: Sample) -> Counterparts:
+    """Simulations that redraw only the outcomes can share these between all their replicates."""
+    return _counterparts(sample, list(_controls_by_rung(sample).values())[-1])
+
+
+def estimate_top_rung(work: Work, counterparts: Counterparts) -> None:
+    for result in _compare(work, counterparts, with_balance=False):
+        _add_gaps(work, result, list(work.sample.controls)[-1])
+        _add_tests(work, result)
+
+
+def _controls_by_rung(sample: Sample) -> dict[str, list[str]]:
+    return dict(zip(sample.controls, accumulate(map(list, sample.controls.values())), strict=True))
+
+
+def _one_step(work: Work, task: tuple[list[str], bool]) -> list[LikeStops]:
+    names, with_balance = task
+    return _compare(work, _counterparts(work.sample, names), with_balance=with_balance)
+
+
+def _counterparts(sample: Sample, names: Sequence[str]) -> Counterparts:
+    # After a space, no name can clash with the frame's own.
+    controls = {f" {name}": part[name] for part in sample.controls.values() for name in part if name in names}
+    return Counterparts(
+        sample.frame(fold=_folds(sample), **controls),
         group="group",
-        reference=work.groups.reference,
-        levels=[level],
-        covariates=[f" {name}" for rung in rungs for name in work.sample.controls[rung]],
+        reference=sample.groups.reference,
+        levels=sample.groups.levels,
+        covariates=list(controls),
         cluster="cluster",
         together="fold",
-        min_count=work.min_count,
-        with_balance=len(rungs) == len(work.sample.controls) and not work.only_what_is_tested,
     )
 
 
-def _add_gap(work: Work, result: LikeStops, *, level: str, rung: str, is_top: bool) -> None:
+def _compare(work: Work, counterparts: Counterparts, *, with_balance: bool) -> list[LikeStops]:
+    outcomes = pd.DataFrame({measure.id: work.sample.outcome(measure) for measure in work.sample.choices})
+    return [
+        counterparts.compare(outcomes, name, min_count=work.min_count, with_balance=with_balance) for name in outcomes
+    ]
+
+
+def _compared(work: Work, result: LikeStops) -> dict[str, dict[str, str]]:
+    """The keys of each group that had enough stops to try."""
+    levels = (level for level in work.groups.levels if not np.isnan(result.gaps[level].covered))
+    return {level: {"measure": result.outcome, **work.groups.by(level)} for level in levels}
+
+
+def _rounding(work: Work, result: LikeStops, level: str) -> Rounding:
     """A gap and its interval could give away the counts of the raw rates."""
-    gap, by = result.gaps[level], {"measure": result.outcome, **work.groups.by(level)}
-    if np.isnan(gap.covered):
-        return
-    rounding = Rounding.unless_shown(*work.rate_cells(result.outcome, level))
-    work.results.add("adjusted_difference", by | {"adjusted_for": rung}, gap.gap, rounding=rounding)
-    if is_top:
-        rounding = Rounding.beyond(0.01, _stops_of(work, level))
+    return Rounding.unless_shown(*work.rate_cells(result.outcome, level))
+
+
+def _add_gaps(work: Work, result: LikeStops, step: str) -> None:
+    id, more = (BEFORE_ACCOUNT, {}) if step == BEFORE_ACCOUNT else ("adjusted_difference", {"adjusted_for": step})
+    for level, by in _compared(work, result).items():
+        work.results.add(id, by | more, result.gaps[level].gap, rounding=_rounding(work, result, level))
+
+
+def _add_tests(work: Work, result: LikeStops) -> None:
+    for level, by in _compared(work, result).items():
+        gap, rounding = result.gaps[level], Rounding.beyond(0.01, _stops_of(work, level))
         work.results.add("adjusted_overlap", by, round(gap.covered, 2), rounding=rounding)
         rate = work.results.get(result.outcome, **work.groups.by(level))
         work.test_gap("adjusted_difference", by, gap.gap, degrees=gap.degrees, rate=rate)
 
 
-def _add_balance(work: Work, level: str, result: LikeStops) -> None:
-    if (balance := result.balance.get(level)) is None:
-        return
-    fewer = min(_stops_of(work, side) for side in (level, work.groups.reference))
-    rounding = Rounding.beyond(0.01, fewer, range_of_one=_DEVIATIONS_A_STOP)
-    for term, row in balance.loc[balance.abs().max(axis=1).round(6).nlargest(_BALANCE_TERMS).index].iterrows():
-        for weighting in ("before", "after"):
-            by = {**work.groups.by(level), "term": term.lstrip(), "weighting": weighting}
-            work.results.add("imbalance", by, round(row[weighting], 2), rounding=rounding)
+def _add_explained(work: Work, rungs: list[str], by_step: Mapping[str, list[LikeStops]]) -> None:
+    """Place and the officer are each set against the rung below, and the account against everything else."""
+    below = dict(zip(rungs, ["raw", *rungs], strict=False))
+    pairs: dict[str, tuple[str, str]] = {rung: (below[rung], rung) for rung in ("where", "officer") if rung in rungs}
+    if BEFORE_ACCOUNT in by_step:
+        pairs[ACCOUNT] = BEFORE_ACCOUNT, rungs[-1]
+    for name, (without, including) in pairs.items():
+        for number, result in enumerate(by_step[including]):
+            for level, by in _compared(work, result).items():
+                if without == "raw":
+                    before = work.results.get("difference", **by).interval
+                else:
+                    before = by_step[without][number].gaps[level].gap
+                fall, rounding = before.value - result.gaps[level].gap.value, _rounding(work, result, level)
+                work.results.add("explained_difference", by | {"adjusted_for": name}, fall, rounding=rounding)
+
+
+def _add_balance(work: Work, results: Sequence[LikeStops]) -> None:
+    """It is the same for every outcome."""
+    for level in work.groups.levels:
+        balance = next((result.balance[level] for result in results if level in result.balance), None)
+        if balance is None:
+            continue
+        fewer = min(_stops_of(work, side) for side in (level, work.groups.reference))
+        rounding = Rounding.beyond(0.01, fewer, range_of_one=_DEVIATIONS_A_STOP)
+        for term, row in balance.loc[balance.abs().max(axis=1).round(6).nlargest(_BALANCE_TERMS).index].iterrows():
+            for weighting in ("before", "after"):
+                by = {**work.groups.by(level), "term": term.lstrip(), "weighting": weighting}
+                work.results.add("imbalance", by, round(row[weighting], 2), rounding=rounding)
 
 
 def _stops_of(work: Work, level: str) -> int:

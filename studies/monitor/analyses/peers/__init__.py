@@ -1,49 +1,35 @@
 """Districts and officers against peers who made like stops."""
 
-from core.analysis.estimates import Estimates
+from core.analysis.estimates import Estimate, Estimates
 from core.report.document import Block, Caveat, Column, Paragraph, Row, Section, Table
-from core.report.phrases import listed, p_value, value, whole
+from core.report.phrases import listed, p_value
 from studies._shared.analyses import Analysis
-from studies.monitor.analyses.peers.comparing import METRICS, NAME, estimate, list_units
+from studies.monitor.analyses.peers.claims import compared_units, summary
+from studies.monitor.analyses.peers.comparing import GAP, NAME, WEIGHTS, estimate, pooled_levels
+from studies.monitor.analyses.peers.listing import METRICS, SIDES, list_units
 from studies.monitor.context import Context
 from studies.monitor.measures import Measure
 
 METHOD = (
-    "A peer's expected rate is from a ridge logit fitted without its stops. Log odds are taken to vary normally among "
-    "peers, by an amount estimated from the others. A unit needs 50 stops, four fifths of them of a kind that others "
-    "also made. False discoveries are held to 5% by Benjamini and Hochberg's method."
+    "A unit's expected rate is from a logit like that for like stops, fitted without the unit's stops. Its own gap is "
+    "how much further it departs from that for the group than for the reference. Departures in log odds are taken to "
+    "vary normally among peers, by an amount estimated from the others. A unit needs 50 stops, four fifths of them in "
+    "districts and for reasons that others also had, and for a gap 20 on each side. False discoveries are held to 5% "
+    "by Benjamini and Hochberg's method. Nothing is flagged unless the furthest also passes the whole report's "
+    f"correction, in which the officers together count as {WEIGHTS['officer']} tests."
 )
 _MAX_ROWS_UNFLAGGED = 10
-
-
-def _compared(context: Context, results: Estimates) -> dict[str, list[Measure]]:
-    """The measures of each kind of unit that was compared."""
-    return {unit: own for unit, own in context.notes[NAME].items() if results.get("peers_compared", unit=unit).value}
-
-
-def summary(context: Context, results: Estimates) -> list[str]:
-    units = _compared(context, results)
-    if not units:
-        return []
-    flagged = {unit: int(results.get("peers_flagged", unit=unit).value or 0) for unit in units}
-    parts = [
-        f"{whole(count) if count else 'none'} of the {value(results.get('peers_compared', unit=unit), whole)} {unit}s "
-        "compared"
-        for unit, count in flagged.items()
-    ]
-    verb = "stands" if list(flagged.values()) == [1] else "stand"
-    text = f"Against peers who made like stops, {listed(parts)} {verb} out."
-    if any(flagged.values()):
-        text += " That is a reason for review, not proof of misconduct."
-    fields = [name for measures in units.values() for measure in measures for name in measure.fields]
-    return [text + context.doubt("race", *units, *fields, *context.control_fields)]
+_Q_VALUE = Column("q-value", p_value)
 
 
 def sections(context: Context, results: Estimates) -> list[Section]:
-    units = _compared(context, results)
+    units = compared_units(context, results)
     if not units:
         return []
     names = dict.fromkeys(m.name[0].lower() + m.name[1:] for measures in units.values() for m in measures)
+    about = f"The comparison is on {listed(names)}"
+    if pooled_levels(context.groups):
+        about += f", and on each one's own gap between {_sides(context)}"
     limit = (
         "Of those flagged, up to 5% are expected to be so by chance. An unusual assignment that the records do not "
         "show can also raise a flag. A practice that most peers share cannot."
@@ -52,35 +38,65 @@ def sections(context: Context, results: Estimates) -> list[Section]:
         limit += " Anyone who holds the stop records can work out who a flagged officer is."
     blocks: list[Block] = [
         Paragraph(
-            f"{summary(context, results)[0]} The comparison is on {listed(names)}. Each rate is set against what "
-            "others had in stops alike in what is recorded. One stands out only if it is higher than chance and the "
-            "ordinary spread among peers would make it."
+            f"{summary(context, results)[0]} {about}. Each is set against what others had in stops alike in what is "
+            "recorded. One stands out only if it is higher than chance and the ordinary spread among peers would make "
+            "it. Odds ratios are shrunken: each is drawn toward the peers' as far as it could be due to chance."
         ),
-        *(_table(context, results, unit, measures) for unit, measures in units.items()),
+        *(table(context, results, unit, measures) for unit, measures in units.items() for table in (_rates, _gaps)),
         Caveat(limit),
     ]
     return [Section(NAME, blocks)]
 
 
-def _table(context: Context, results: Estimates, unit: str, measures: list[Measure]) -> Table:
+def _sides(context: Context) -> str:
+    groups = context.groups
+    return f"{' or '.join(map(groups.people, pooled_levels(groups)))}, and {groups.reference_people}"
+
+
+def _worth_showing(flags: list[Estimate]) -> list[Estimate]:
+    return [flag for place, flag in enumerate(flags) if flag.value or place < _MAX_ROWS_UNFLAGGED]
+
+
+def _who_is_listed(context: Context, unit: str) -> str:
+    if unit == "district":
+        return (
+            f"Every flagged district, and the {_MAX_ROWS_UNFLAGGED} furthest above their peers. results.json has the "
+            "rest."
+        )
+    return "Every flagged officer, by pseudonym." + (
+        " Identifiers are in brackets." if context.options.name_officers else ""
+    )
+
+
+def _rates(context: Context, results: Estimates, unit: str, measures: list[Measure]) -> Table:
     rows: list[Row] = []
     for measure in measures:
-        for place, flag in enumerate(results.select("peer_flag", unit, measure=measure.id)):
-            if flag.value or place < _MAX_ROWS_UNFLAGGED:
-                rate = results.get(measure.id, **{unit: flag.by[unit]})
-                against = (results.get(id, **flag.by) for id in ("peer_expected_rate", "peer_q_value"))
-                rows.append((flag.by[unit], context.marked(measure), rate, *against, "yes" if flag.value else "no"))
-    if unit == "district":
-        caption = (
-            f"Every flagged district, and the {_MAX_ROWS_UNFLAGGED} furthest above their peers. results.json "
-            "has the rest."
-        )
-    elif context.options.name_officers:
-        caption = "Every flagged officer, by pseudonym. Identifiers are in brackets."
-    else:
-        caption = "Every flagged officer, by pseudonym."
-    numbers = [Column("Rate", counts=True), Column("Peers, in like stops"), Column("q-value", p_value)]
-    return Table(f"{unit}s", caption, [unit.title(), "Measure", *numbers, "Flagged"], rows)
+        for flag in _worth_showing(results.select("peer_flag", unit, measure=measure.id)):
+            rate = results.get(measure.id, **{unit: flag.by[unit]})
+            against = (results.get(id, **flag.by) for id in ("peer_expected_rate", "peer_odds_ratio", "peer_q_value"))
+            rows.append((flag.by[unit], context.marked(measure), rate, *against, "yes" if flag.value else "no"))
+    numbers = [Column("Rate", counts=True), Column("Peers, in like stops"), Column("Odds ratio", _ratio), _Q_VALUE]
+    return Table(f"{unit}s", _who_is_listed(context, unit), [unit.title(), "Measure", *numbers, "Flagged"], rows)
+
+
+def _gaps(context: Context, results: Estimates, unit: str, measures: list[Measure]) -> Table:
+    rows: list[Row] = []
+    for measure in measures:
+        for flag in _worth_showing(results.select("peer_flag", unit, measure=measure.id, kind=GAP)):
+            by = {"measure": measure.id, unit: flag.by[unit]}
+            rates = [results.get(id, **by, kind=s) for id in ("peer_gap_rate", "peer_expected_rate") for s in SIDES]
+            tests = [results.get(id, **by) for id in ("peer_gap_odds_ratio", "peer_gap_q_value")]
+            rows.append((flag.by[unit], context.marked(measure), *rates, *tests, "yes" if flag.value else "no"))
+    caption = (
+        f"Own gaps between {_sides(context)}: the group and the reference. The odds ratio is the gap's, over the "
+        f"peers' in like stops. {_who_is_listed(context, unit)}"
+    )
+    numbers = [*map(Column, ("Group", "Reference", "Peers: group", "Peers: reference")), Column("Odds ratio", _ratio)]
+    return Table(f"{unit}_gaps", caption, [unit.title(), "Measure", *numbers, _Q_VALUE, "Flagged"], rows)
+
+
+def _ratio(ratio: float) -> str:
+    return f"{ratio:.0f}" if ratio >= 10 else f"{ratio:#.2g}"
 
 
 ANALYSIS = Analysis(
