@@ -119,8 +119,8 @@ def _explained(context: Context, results: Estimates, compared: list[tuple[Measur
             "acted, so it may justify a choice rather than explain it."
         )
     caption = (
-        "How much of each gap goes with each circumstance: how far it falls, in percentage points, when that is "
-        "adjusted for. A negative figure is a rise. The parts overlap, so they need not add up."
+        "How much of each gap goes with each circumstance: the gap without that adjustment less the gap with "
+        "it, in percentage points. The parts overlap, so they need not add up."
     )
     columns: list[Column | str] = ["Outcome", "Group", *(Column(heading, points) for heading in headings)]
     return [Paragraph(about), Table("explained", caption, columns, rows)]

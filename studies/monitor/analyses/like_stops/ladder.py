@@ -179,6 +179,7 @@ def _add_balance(work: Work, results: Sequence[LikeStops]) -> None:
         balance = next((result.balance[level] for result in results if level in result.balance), None)
         if balance is None:
             continue
+        balance = balance[~balance.index.str.startswith(" officer = ")]  # a term would name the officer
         fewer = min(_stops_of(work, side) for side in (level, work.groups.reference))
         rounding = Rounding.beyond(0.01, fewer, range_of_one=_DEVIATIONS_A_STOP)
         for term, row in balance.loc[balance.abs().max(axis=1).round(6).nlargest(_BALANCE_TERMS).index].iterrows():
