@@ -56,6 +56,8 @@ def _model(context: Context) -> str:
             "It is weighted and calibrated on out-of-fold predictions within the training stops. Stops with a missing "
             "field stay in, and the model is told that the field is missing."
         )
+        if not context.years.cross_fitted:
+            recipe += " Each month's chances are then recalibrated on the test stops of the twelve months before it."
     text = f"The model is {_MODELS[context.options.model_name]}. {recipe} It uses {in_words(context.covariates)}."
     if context.unrecorded:
         text += f" It leaves out what some years lack: {in_words(context.unrecorded)}."

@@ -39,7 +39,7 @@ METRICS = [
     ),
     Metric(
         id="detectable_disparity",
-        definition="the linear disparity that would be found four times in five",
+        definition="the linear disparity that one test would find four times in five",
         by=[(MODEL, GROUP)],
         discloses=Discloses.COUNTS,
     ),

@@ -70,14 +70,15 @@ def test_its_bounds_are_those_of_the_arrays_and_both_are_drawn(stops):
     arrays = risk_adjusted_bounds(stops.race, stops.searched, stops.true_risk, reference="white", epsilons=[0, 0.01, 1])
     pd.testing.assert_frame_equal(ours.to_frame(), arrays.to_frame(), atol=1e-6)
     legend = ours.plot(Figure().add_subplot()).get_legend()
-    assert [text.get_text() for text in legend.get_texts()] == ["black", "hispanic", "other"]
+    assert [text.get_text() for text in legend.get_texts()] == ["black", "hispanic", "other", "No bound"]
+    assert np.isinf(result.bounds(ours.unbounded_from * np.array([0.99, 1])).to_frame()["high"][:2]).tolist() == [0, 1]
     assert result.plot(Figure().add_subplot()).get_title("left") == "Searches at equal risk"
 
 
 def test_a_risk_that_searches_do_not_follow_is_not_valid(stops):
     result = risk_adjusted_regression(stops.assign(true_risk=1 - stops.true_risk), **READY)
     assert not result.to_frame().valid.any()
-    assert result.chart().title.startswith("Not valid")
+    assert result.chart().title == "Not valid: searches fall with risk"
 
 
 @pytest.mark.parametrize(

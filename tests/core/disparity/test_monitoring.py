@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from patrols import people, work_on
-from scipy.special import expit
 
 from core.disparity.benchmarks import area_regression, benchmark_ratio
 from core.disparity.darkness import darkness_coefficient
-from core.disparity.peers import against_peers
 from core.disparity.twilight import evenings
+from core.disparity.veil import contradicts
+from core.uncertainty import Interval
 from geo.sun import evening, time_zone
 
 
@@ -39,13 +39,13 @@ def test_darkness_that_only_follows_the_clock_gives_no_estimate():
 
 def test_planted_effects_are_recovered(tmp_path):
     results = work_on(people(150_000, officers=400, disparity=0.03, darkness=-0.5, delay=2), tmp_path).results
-    gap = results.get("adjusted_difference", measure="search_rate", race="black", adjusted_for="who")
+    gap = results.get("adjusted_difference", measure="search_rate", race="black", adjusted_for="officer")
     assert gap.value == pytest.approx(0.03, abs=0.005)
     assert results.get("difference", measure="search_rate", race="black").value > 0.05
     frisks = {"measure": "frisk_rate", "race": "black"}
-    assert results.get("adjusted_difference", **frisks, adjusted_for="who").value == pytest.approx(0, abs=0.01)
+    assert results.get("adjusted_difference", **frisks, adjusted_for="officer").value == pytest.approx(0, abs=0.01)
     assert results.get("difference", **frisks).value > 0.03
-    assert results.get("veil_of_darkness", model="controls").value == pytest.approx(-0.5, abs=0.1)
+    assert results.get("veil_of_darkness", model="seasons").value == pytest.approx(-0.5, abs=0.1)
     assert results.get("finding", of="veil_of_darkness", race="black").value == -1
     assert results.get("duration_difference", race="black", stops="not_searched").value == pytest.approx(2, abs=0.15)
 
@@ -55,7 +55,15 @@ def test_seasons_fool_the_basic_model_and_not_the_finding(tmp_path):
         people(150_000, seasonal=-0.4)[["date", "time", "race", "latitude", "longitude", "stop_type"]], tmp_path
     ).results
     assert results.get("veil_of_darkness", model="basic").high < -0.3
+    assert results.get("veil_of_darkness", model="seasons").value == pytest.approx(0, abs=0.15)
     assert results.get("finding", of="veil_of_darkness", race="black").value == 0
+
+
+def test_the_clock_changes_contradict_only_an_effect_that_they_rule_out():
+    assert contradicts(near_clock_changes=Interval(0.0, -0.2, 0.2), seasons=Interval(-0.3, -0.4, -0.2))
+    assert contradicts(near_clock_changes=Interval(0.0, -0.2, 0.2), seasons=Interval(0.3, 0.2, 0.4))
+    for near in (Interval(-0.1, -0.4, 0.2), Interval(-0.9, -1.1, -0.7), Interval()):
+        assert not contradicts(near_clock_changes=near, seasons=Interval(-0.3, -0.4, -0.2))
 
 
 def test_capped_and_binned_times_are_censored(tmp_path):
@@ -74,28 +82,6 @@ def test_capped_and_binned_times_are_censored(tmp_path):
     cut_short = (true > 15) & (stops.index % 2 == 0)
     mixed = true.mask(cut_short, 15).astype(int).astype(str) + np.where(cut_short, "+", "")
     assert black_mean(mixed)[0] == pytest.approx(true.clip(upper=60)[black].mean(), abs=0.3)
-
-
-def test_peers_p_values_are_uniform_among_the_innocent_and_tiny_for_an_outlier():
-    random = np.random.default_rng(0)
-    unit = random.integers(1000, size=300_000)
-    place = (unit + (random.random(len(unit)) < 0.3)) % 5
-    habit = np.r_[2.2, random.normal(0, 0.4, 999)]
-    hits = random.random(len(unit)) < expit(-3 + 0.5 * place + habit[unit])
-    table = against_peers(pd.DataFrame({"place": pd.Categorical(place)}), hits, unit, place)
-    assert table["p_value"].idxmin() == 0
-    assert table["p_value"][0] < 1e-5
-    assert 0.025 < (table["p_value"] < 0.05).mean() < 0.065
-    assert table["expected"].sum() == pytest.approx(hits.sum(), rel=0.002)
-
-
-def test_an_officer_whose_stops_have_no_like_is_not_compared():
-    unit = np.arange(4000) % 20
-    hits = np.random.default_rng(0).random(4000) < np.where(unit == 0, 0.9, 0.1)
-    kind = (unit == 0).astype(int)
-    assert against_peers(pd.DataFrame({"kind": pd.Categorical(kind)}), hits, unit, kind).index.tolist() == [
-        *range(1, 20)
-    ]
 
 
 def test_the_area_regression_matches_a_formula_fit():

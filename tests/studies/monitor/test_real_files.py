@@ -32,6 +32,11 @@ def nashville(nashville_file, tmp_path_factory):
     return run([nashville_file], tmp_path_factory.mktemp("nashville") / "out")
 
 
+def test_nashvilles_eight_precincts_are_too_few_to_clear_any(nashville):
+    assert "the 8 districts compared are too few to tell whether one stands out" in summary(nashville)
+    assert "district 7, had searches in 9.3% of stops against 4.3% for peers" in summary(nashville)
+
+
 def test_nashville_has_its_published_counts(nashville):
     found = [counts(nashville.estimates, race) for race in ("black", "hispanic", "white")]
     assert found == [(102_929, 6185, None), (15_040, 711, None), (150_513, 4088, None)]

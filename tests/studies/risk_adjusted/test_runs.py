@@ -129,12 +129,15 @@ def test_berkeley(berkeley, tmp_path):
     slopes = {e.by["risk_model"]: e.direction for e in results.select("risk_slope", "risk_model")}
     assert slopes == {"without_search_bases": -1, "with_search_bases": 1}
     assert not results.select("finding", "race")
+    assert "without search bases, searches fall as risk rises" in (run.folder / "report.html").read_text("utf-8")
 
 
 def test_as_published_has_one_model_and_narrow_bands(berkeley):
     run = risk_adjusted.run(files=[berkeley], out=False, as_published=True, draws=60, jobs=1)
     (model, results), *others = run.estimates.split_by("agency")["Berkeley"].split_by("risk_model").items()
     assert (model, others, results.select("spline_disparity", "race")) == ("with_search_bases", [], [])
+    # Its slope is positive, but the lowest tenth of risk is searched four times as often as the next.
+    assert (results.get("risk_slope").direction, results.get("risk_model_valid").value) == (1, 0)
     band = results.get("sensitivity_low", race="black", share_of_benchmark=0.0)
     classical = results.get("risk_adjusted_disparity", race="black")
     assert 0 < band.high - band.low < (classical.high - classical.low) / 2

@@ -8,10 +8,10 @@ from core.analysis.suppression import suppress
 from core.uncertainty import Interval, Z
 from studies.risk_adjusted.analyses import METRICS
 from studies.risk_adjusted.analyses.findings.estimates import add_findings, obstacle
-from studies.risk_adjusted.design import Design
+from studies.risk_adjusted.design import WITH_BASES, WITHOUT_BASES, Design
 
 DESIGN = Design(
-    models={"without": [], "with": []},
+    models={WITHOUT_BASES: [], WITH_BASES: []},
     offence=None,
     comparison=Comparison("race", "white", ("black",)),
     as_published=False,
@@ -20,8 +20,11 @@ DESIGN = Design(
 )
 
 
-def agency(*z, valid=(1, 1), floors=(0.01, 0.01), searches=50):
-    """z-scores for the line and the spline without search bases, then with them."""
+def agency(*z, valid=(1, 1), floors=(0.01, 0.01), searches=50, checks=None):
+    """z-scores for the line and the spline without search bases, then with them.
+
+    `checks` are those of the trimmed line, the trimmed spline and the logit, which are otherwise as the first.
+    """
     results, cells = Estimates(metrics=METRICS), [Cell("stops", np.arange(200), np.arange(searches))]
     results.add("search_rate", {"race": "black"}, searches / 200, cells=cells)
     for number, model in enumerate(DESIGN.models):
@@ -30,6 +33,11 @@ def agency(*z, valid=(1, 1), floors=(0.01, 0.01), searches=50):
         results.add("risk_adjusted_disparity", by, Interval.around(z[2 * number] / 100, Z / 100), cells=cells)
         results.add("spline_disparity", by, Interval.around(z[2 * number + 1] / 100, Z / 100), cells=cells)
         results.add("outer_bound_low", by, floors[number], cells=cells)
+    ids = ["trimmed_disparity", "trimmed_disparity", "variant_disparity"]
+    kinds = [{"shape": "linear"}, {"shape": "spline"}, {"variant": "logit"}]
+    for id, kind, own in zip(ids, kinds, checks or [z[0]] * 3, strict=True):
+        by = {"race": "black", "risk_model": WITHOUT_BASES, **kind}
+        results.add(id, by, Interval.around(own / 100, Z / 100), cells=cells)
     return results
 
 
@@ -43,6 +51,9 @@ def agency(*z, valid=(1, 1), floors=(0.01, 0.01), searches=50):
         (agency(3, 3, -3, -3), "models differ", 0, 0),
         (agency(3, 3, 1, 3), "models differ", 0, 0),
         (agency(3, 1, 3, 3), "shapes differ", 0, 0),
+        (agency(3, 3, 3, 3, checks=(1, 3, 3)), "checks differ", 0, 0),
+        (agency(3, 3, 3, 3, checks=(3, np.nan, 3)), "checks differ", 0, 0),
+        (agency(3, 3, 3, 3, checks=(3, 3, -3)), "checks differ", 0, 0),
         (agency(1, 1, 1, 1), "not significant", 0, 0),
         (agency(3, 3, 3, 3, valid=(0, 1)), "invalid", None, None),
     ],
@@ -58,6 +69,8 @@ def test_a_marginal_result_among_many_agencies_is_no_finding():
     add_findings(agencies, DESIGN)
     assert [results.get("finding", race="black").value for results in agencies.values()] == [1] + [0] * 19
     assert agencies["1"].get("q_value", race="black").value == pytest.approx(0.027807 * 20 / 2, rel=1e-4)
+    # Beside one finding, another would need a p-value under 0.05 * 2 / 20, which is 2.807 standard errors.
+    assert agencies["1"].get("detectable", race="black").value == pytest.approx((2.807 + 0.8416) / 100, rel=1e-3)
 
 
 def test_a_q_value_that_is_another_agencys_is_hidden_with_it():

@@ -8,6 +8,7 @@ from core.analysis.estimates import Estimate
 from studies import monitor, validate
 from studies._shared.error_rates import HELD, MISSED, UNMET, measured_rates
 from studies.validate import analysis
+from studies.validate.fingerprints import PROBES, study_fingerprint
 from studies.validate.report import as_markdown
 from studies.validate.scenarios import SCENARIOS, Scenario
 from studies.validate.scores import Scores
@@ -78,6 +79,26 @@ def test_the_published_table_is_whole_and_is_the_one_in_the_docs():
     assert set(table["Scenario"]) == {scenario.name for scenario in SCENARIOS}
     assert MISSED not in set(table["Level"])
     assert as_markdown(table) in (Path(__file__).parents[3] / "docs" / "error-rates.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("study", PROBES)
+def test_the_published_rates_are_those_of_the_estimators_as_they_are(study):
+    table = measured_rates()
+    published = table.loc[table["Scenario"].str.startswith(f"{study}/"), "Fingerprint"].unique().tolist()
+    advice = f"{study} has changed. Measure its error rates again, as docs/error-rates.md says."
+    assert published == [pytest.approx(study_fingerprint(study), abs=0.002)], advice
+
+
+def test_a_fingerprint_changes_with_an_interval_or_a_p_value():
+    def fingerprint(high, p_value):
+        scores = Scores()
+        scores.interval("Gap", Estimate("x", {}, 0, -0.01, high), 0)
+        scores.note_tests([Estimate("corrected_p_value", {"of": "x"}, p_value)])
+        return scores.fingerprint()
+
+    assert abs(fingerprint(0.01, 0.5) - fingerprint(0.0103, 0.5)) > 0.002
+    assert abs(fingerprint(0.01, 0.5) - fingerprint(0.01, 0.51)) > 0.002
+    assert {scenario.name.partition("/")[0] for scenario in SCENARIOS} == set(PROBES)
 
 
 def test_a_report_cites_only_the_rates_that_apply(tmp_path):

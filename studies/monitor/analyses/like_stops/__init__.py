@@ -115,8 +115,8 @@ def _explained(context: Context, results: Estimates, compared: list[tuple[Measur
     if ACCOUNT in parts:
         headings += ["Gap before the account", "Gap after it"]
         about += (
-            " The officer's account is the reason and any grounds for suspicion. Officers write it after they have "
-            "acted, so it may justify a choice rather than explain it."
+            f" The officer's account is taken to be these: {listed(map(_in_words, context.notes[NAME]))}. Officers "
+            "write it after they have acted, so it may justify a choice rather than explain it."
         )
     caption = (
         "How much of each gap goes with each circumstance: the gap without that adjustment less the gap with "

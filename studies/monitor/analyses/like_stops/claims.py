@@ -1,7 +1,6 @@
 """What the first page says of like stops."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from core.analysis.estimates import Estimate, Estimates
 from core.report.phrases import capitalised, listed, points, span, value
@@ -38,26 +37,36 @@ def _sentence(context: Context, results: Estimates, measure: Measure, *, found: 
     parts = [f"{capitalised(groups.reference_people)} were {measure.verb} in {reference_rate} of stops"]
     for level in (*found, *only_raw):
         by = {"measure": measure.id, **groups.by(level)}
-        adjusted, before = _fully_adjusted(context, results, measure, level), results.get(BEFORE_ACCOUNT, **by)
         if level in found:
-            size = gap(adjusted, finding(results, "adjusted_difference", **by))
+            size = gap(_fully_adjusted(context, results, measure, level), finding(results, "adjusted_difference", **by))
             size += f" than {groups.reference_people} in like stops"
-            if before.value is not None:
-                size += f", or {_signed(before)} before the officer's own account is counted"
         else:
             size = gap(results.get("difference", **by), finding(results, "difference", **by)) + " before adjustment"
-            if before.value is not None:
-                size += f", in like stops {_signed(before)} before the officer's own account is counted"
-                size += "" if adjusted.value is None else f" and {_signed(adjusted)} after"
         parts.append(f"{groups.people(level)} in {rate(results.get(measure.id, **groups.by(level)))}, {size}")
-    return "; ".join(parts) + "." + context.doubt(*measure.fields, *(context.control_fields if found else ()))
+    account = _around_the_account(context, results, measure, levels=[*found, *only_raw], only_raw=only_raw)
+    doubt = context.doubt(*measure.fields, *(context.control_fields if found or account else ()))
+    return f"{'; '.join(parts)}.{account}{doubt}"
 
 
-def _signed(gap: Estimate) -> str:
-    """'13.2 more (7.6 to 18.9)', for a gap that was not tested."""
-    assert gap.value is not None
-    size = gap if gap.value >= 0 else replace(gap, **vars(-gap.interval))
-    return f"{value(size, points)} {'more' if gap.value >= 0 else 'less'} ({span(size, points)})"
+def _around_the_account(
+    context: Context, results: Estimates, measure: Measure, *, levels: list[str], only_raw: list[str]
+) -> str:
+    """A gap that was found has been given already, as it is after the account."""
+    groups = context.groups
+
+    def sizes(gaps: dict[str, Estimate]) -> list[str]:
+        return [
+            f"{value(gap, points)} points ({span(gap, points)}) for {groups.people(level)}"
+            for level, gap in gaps.items()
+            if gap.low is not None
+        ]
+
+    before = sizes({level: results.get(BEFORE_ACCOUNT, measure=measure.id, **groups.by(level)) for level in levels})
+    after = sizes({level: _fully_adjusted(context, results, measure, level) for level in only_raw})
+    if not before:
+        return ""
+    sentence = f" Before the officer's own account is counted, the gap among like stops is {listed(before)}."
+    return f"{sentence} After it, the gap is {listed(after)}." if after else sentence
 
 
 def _closing(context: Context, results: Estimates, without_a_finding: dict[tuple[str, bool], list[Measure]]) -> str:

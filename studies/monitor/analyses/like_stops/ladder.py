@@ -72,6 +72,7 @@ def estimate(work: Work) -> None:
     rungs = _controls_by_rung(work.sample)
     top = list(rungs)[-1]
     before_account = [name for name in rungs[top] if not in_the_account(name, work.sample.circumstances)]
+    work.notes[NAME] = [name for name in rungs[top] if name not in before_account]
     steps = {top: rungs[top]}
     if not work.only_what_is_tested:
         steps |= rungs | ({BEFORE_ACCOUNT: before_account} if 0 < len(before_account) < len(rungs[top]) else {})

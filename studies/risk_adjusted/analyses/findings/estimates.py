@@ -25,6 +25,12 @@ METRICS = [
         by=[(GROUP,)],
         discloses=Discloses.COUNTS,
     ),
+    Metric(
+        id="detectable",
+        definition="the true disparity that would be a finding four times in five, given the correction",
+        by=[(GROUP,)],
+        discloses=Discloses.COUNTS,
+    ),
     Metric(id="q_value", definition="the corrected p-value", by=[(GROUP,)], discloses=Discloses.COUNTS),
 ]
 
@@ -79,6 +85,7 @@ def add_findings(agencies: Mapping[str, Estimates], design: Design) -> None:
     for (results, _), verdict in zip(tested, verdicts(tests, COMPARISONS), strict=True):
         by, cells = verdict.test.by, verdict.test.cells
         results.add("q_value", by, verdict.p_value, cells=verdict.cells)
+        results.add("detectable", by, verdict.detectable, cells=cells)
         results.add("finding", by, verdict.finding, cells=cells)
         nearer_zero = "outer_bound_low" if verdict.finding > 0 else "outer_bound_high"
         bounds = [results.get(nearer_zero, risk_model=model, **by).interval.value for model in design.models]
@@ -95,4 +102,5 @@ def _test(results: Estimates, group: str, design: Design) -> Test:
         p_value=max(fit.interval.p_value for fit in found) if alike else 1.0,
         direction=found[0].direction,
         cells=found[0].cells,
+        interval=max((fit.interval for fit in found), key=lambda interval: interval.high - interval.low),
     )

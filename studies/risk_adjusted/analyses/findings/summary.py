@@ -85,7 +85,7 @@ def _why_there_is_none(context: Context, results: Estimates, group: str) -> Find
                 f"that are sometimes searched, so it may come from errors in the risks. {difference}"
             )
         case "not significant":
-            missed = max(e.interval.value for e in context.select(results, "detectable_disparity", group, MODEL))
+            missed = context.get(results, "detectable", group).interval.value
             claim = (
                 f"There is no significant risk-adjusted difference for {context.people(group)}. {difference} A "
                 f"difference smaller than about {points(missed)} points could well have been missed."

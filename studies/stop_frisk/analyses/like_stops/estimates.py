@@ -61,6 +61,12 @@ FINDINGS = [
         discloses=Discloses.NOTHING,
     ),
     Metric(
+        id="detectable",
+        definition="the true gap that would be a finding four times in five, given the correction",
+        by=[("of", GROUP)],
+        discloses=Discloses.COUNTS,
+    ),
+    Metric(
         id="corrected_p_value",
         definition="that gap's p-value, after the correction",
         by=[("of", GROUP)],
@@ -94,6 +100,7 @@ def estimate(work: Work) -> None:
     for verdict in verdicts(tests, FAMILY):
         by = {"of": verdict.test.of, **verdict.test.by}
         work.results.add("finding", by, verdict.finding)
+        work.results.add("detectable", by, verdict.detectable, cells=verdict.test.cells)
         work.results.add("corrected_p_value", by, float(f"{verdict.p_value:.3g}"), cells=verdict.cells)
 
 
@@ -166,4 +173,6 @@ def _add_doubly_robust(work: Work, level: str, fit: WeightedGap | None) -> Test 
         return None
     degrees = min(degrees_of_freedom(side["cluster"]) for side in (stops, work.stops_of(work.groups.reference)))
     p_value = gap.p_value_with(degrees)
-    return Test(work.id(GAP), stops.by, p_value, direction=int(np.sign(gap.value)), cells=cells)
+    return Test(
+        work.id(GAP), stops.by, p_value, direction=int(np.sign(gap.value)), cells=cells, interval=gap, degrees=degrees
+    )

@@ -1,6 +1,5 @@
 """The finding on each group. It says only what its test and its checks allow."""
 
-from core.analysis.corrections import FAMILY_ERROR_RATE
 from core.analysis.estimates import Estimate, Estimates
 from core.disparity import similarly_situated as limits
 from core.report.document import Finding
@@ -61,8 +60,7 @@ def _claim(context: Context, results: Estimates, level: str, gap: Estimate) -> s
     )
     if gap.direction:
         return f"{undecided} once the number of groups tested is allowed for."
-    tests = sum(estimate.id == "finding" and estimate.by["of"] == gap.id for estimate in results)
-    missed = points(gap.interval.detectable_at(FAMILY_ERROR_RATE / max(1, tests)))
+    missed = value(results.get("detectable", of=gap.id, **groups.by(level)), points).removeprefix("about ")
     return f"{undecided}; a gap smaller than about {missed} points could well have been missed."
 
 
