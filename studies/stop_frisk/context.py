@@ -55,8 +55,6 @@ class Context:
 
     @property
     def model_error(self) -> str:
-        if self.options.as_published:
-            return "Intervals for the model's figures hold the fitted model fixed, so they are too narrow."
         return "Intervals for the model's figures allow for the sample that it was trained on, not for a wrong model."
 
 
