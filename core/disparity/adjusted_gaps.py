@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from core.analysis.comparison import Comparison
 from core.arrays import Bools, Ints
+from core.disparity.matching import matched_within, strata_to_match
 from core.disparity.similarly_situated import (
     MIN_REFERENCE_HITS,
     WEIGHTING_PRIOR_VARIANCE,
@@ -25,7 +26,6 @@ from core.uncertainty import Interval, degrees_of_freedom
 
 FOLDS = 10
 _PRIOR_VARIANCE = 4.0
-_MAX_LEVELS = 200_000
 TOO_FEW, TOO_UNLIKE = "too few with or without the outcome", "too few like stops"
 
 
@@ -101,7 +101,8 @@ def like_stops(
     group, reference : the column of groups, and the value in it that the others are compared with.
     covariates : the columns to adjust for. Text and categories, such as the officer, get a term for each value.
         Numbers count as amounts, so make a numbered district a category, and give coordinates as two numbers. A
-        missing value gets a term of its own.
+        missing value gets a term of its own. Where one covariate has many values with few rows each, as officers may,
+        stops are compared only within each value.
     cluster : a column, such as the officer, whose rows may be alike. It needs 15 values to have any effect.
     levels : the groups to compare. By default, all.
     together : a column, such as the day, whose rows are left out together when their own chances are predicted.
@@ -149,10 +150,10 @@ class Counterparts:
         seed: int = 0,
     ) -> None:
         self._groups, self._comparison = columns.groups(frame, group, reference, levels)
-        x = columns.covariate_frame(frame, covariates, never=[group], max_levels=_MAX_LEVELS)
+        x = columns.covariate_frame(frame, covariates, never=[group], max_levels=columns.MAX_OFFICERS)
         clusters, self._folds = columns.cluster_codes(frame, cluster), _folds(frame, together, seed)
         self._clusters = np.zeros(len(frame), np.intp) if clusters is None else clusters
-        self._of_groups = FlexibleLogit(x)
+        self._of_groups, self._strata = FlexibleLogit(x), strata_to_match(x)
         x[group] = self._groups.array
         self._of_outcomes = FlexibleLogit(x, supposing={group: self._comparison.reference})
         self._weightings: dict[Hashable, Reweighting] = {}
@@ -187,6 +188,8 @@ class Counterparts:
             in_group = self._is(level)
             both = in_group | self._is(self._comparison.reference)
             odds = np.exp(self._of_groups.held_out_log_odds(in_group, WEIGHTING_PRIOR_VARIANCE, self._folds, both))
+            if self._strata is not None:
+                odds = matched_within(self._strata, odds, in_group=in_group, in_reference=both & ~in_group)
             self._weightings[level] = Reweighting(
                 self._of_groups.design, in_group=in_group, odds=odds, among=both, clusters=self._clusters
             )

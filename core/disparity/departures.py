@@ -31,10 +31,6 @@ class Departures:
     def estimate(self) -> Floats:
         return self.quantiles[:, len(SCORES) // 2]
 
-    @property
-    def variance(self) -> Floats:
-        return (self.quantiles[:, SCORES == 1] - self.quantiles[:, SCORES == -1]).ravel() ** 2 / 4
-
     def widened(self, variance: Floats) -> Departures:
         """By an independent, normal error in what was expected."""
         estimate = self.estimate[:, None]

@@ -70,6 +70,8 @@ def peer_comparison(
     covariates: Sequence[str],
     alike_in: Sequence[str] = (),
     in_group: str | None = None,
+    either_way: bool = True,
+    within_units: Sequence[str] = (),
 ) -> PeerComparison:
     """Whether any officer or district has the outcome more often than peers do in like stops.
 
@@ -89,6 +91,8 @@ def peer_comparison(
     alike_in : columns, such as the district. Four fifths of a unit's stops must match 20 of others' on each.
     in_group : a column that is yes for a group, no for its reference, and missing for anyone else. `.gaps_frame()` then
         tests whether a unit's own gap between the two is wider than its peers'. It needs 20 stops of each.
+    either_way : if False, a gap is tested only where the group's rate is the higher.
+    within_units : further columns that gaps alone are adjusted for, such as coordinates where the units are districts.
 
     Examples
     --------
@@ -108,7 +112,11 @@ def peer_comparison(
         x[in_group] = pd.Categorical.from_codes(np.where(has_side, is_group, -1), ["no", "yes"])
     kinds = [columns.labels(frame, name).cat.codes.to_numpy(np.intp)[known] + 1 for name in columns.as_list(alike_in)]
     expectations = Expectations(x[known], hits[known], units.cat.codes.to_numpy(np.intp)[known], kinds)
-    standings = expectations.rates(), expectations.gaps(is_group[known], (has_side & ~is_group)[known])
+    rates = expectations.rates()
+    if len(within_units) and in_group is not None:
+        local = columns.covariate_frame(frame, within_units, never=[unit, outcome], max_levels=columns.MAX_OFFICERS)
+        expectations = expectations.with_local_patterns(local[known])
+    standings = rates, expectations.gaps(is_group[known], (has_side & ~is_group)[known], either_way=either_way)
     names = units.cat.categories
     return PeerComparison(outcome, *(replace(s, table=s.table.set_axis(names[s.table.index])) for s in standings))
 

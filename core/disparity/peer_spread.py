@@ -4,15 +4,15 @@ Peers differ for innocent reasons that no record shows. Their true departures ar
 and s integrated out, given the other units.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import ndtr, ndtri, softmax
+from scipy.special import logsumexp, ndtr, ndtri, softmax
 
 from core.arrays import Floats
-from core.disparity.departures import MASSES, Departures
-from core.uncertainty import Z
+from core.disparity.departures import MASSES, SCORES, Departures
 
 MIN_PEERS = 6
 _ROUNDS = 5
@@ -62,23 +62,16 @@ class PeerSpread:
         """The chance that an ordinary peer would seem to depart as far upward."""
         tails = [
             MASSES @ ndtr((centre - quantiles[:, None]) / np.sqrt(variance)) @ belief
-            for quantiles, belief, centre, variance in zip(
-                self.departures.quantiles, self.belief, self.centre, self.variance, strict=True
-            )
+            for quantiles, belief, centre, variance in self._each_unit()
         ]
         return np.clip(tails, 0, 1)
 
     def shrunken(self) -> Floats:
         """Each departure, drawn toward the peers' as far as its noise warrants: the value, then its 95% interval."""
-        estimate, noise = self.departures.estimate[:, None], self.departures.variance[:, None]
-        centre, variance = np.tile(self.centre, 2), np.c_[self.variance, self.variance + _OUTLYING_VARIANCE]
-        prior = np.c_[(1 - _OUTLYING_SHARE) * self.belief, _OUTLYING_SHARE * self.belief].clip(1e-300)
-        total = variance + noise
-        posterior = softmax(np.log(prior) - (np.log(total) + (estimate - centre) ** 2 / total) / 2, axis=1)
-        means = centre + (estimate - centre) * variance / total
-        mean = (posterior * means).sum(axis=1)
-        margin = Z * np.sqrt((posterior * (variance * noise / total + (means - mean[:, None]) ** 2)).sum(axis=1))
-        return np.array([mean, mean - margin, mean + margin])
+        return np.transpose([_posterior_quantiles(*unit) for unit in self._each_unit()])
+
+    def _each_unit(self) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
+        return zip(self.departures.quantiles, self.belief, self.centre, self.variance, strict=True)
 
     def detectable(self, level: float) -> float:
         """The departure at which a unit of middling size would have a p-value under `level` four times in five."""
@@ -100,3 +93,14 @@ def _log_densities(residual: Floats, variance: Floats) -> tuple[Floats, Floats]:
         for share, extra in ((1 - _OUTLYING_SHARE, 0), (_OUTLYING_SHARE, _OUTLYING_VARIANCE))
     )
     return ordinary, np.logaddexp(ordinary, outlying)
+
+
+def _posterior_quantiles(quantiles: Floats, belief: Floats, centre: Floats, variance: Floats) -> Floats:
+    """The likelihood keeps its own shape, which is far from normal where a unit's stops are nearly all hits."""
+    around_peers = belief @ centre + np.outer(np.sqrt(np.r_[belief @ variance, _OUTLYING_VARIANCE]), SCORES)
+    edges = np.unique(np.r_[quantiles, around_peers.ravel()])
+    edges = edges[(edges >= quantiles[0]) & (edges <= quantiles[-1])]
+    middles = (edges[1:] + edges[:-1]) / 2
+    prior = logsumexp(_log_densities(middles[:, None] - centre, variance)[1], axis=1, b=belief)
+    masses = softmax(prior - np.interp(middles, quantiles, SCORES) ** 2 / 2 + np.log(np.diff(edges)))
+    return np.interp([0.5, 0.025, 0.975], np.r_[0, np.cumsum(masses)], edges)

@@ -1,11 +1,12 @@
 """Each officer or district against the peers who made like stops."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from core.arrays import Bools, Floats, Ints
 from core.disparity.departures import Tally, in_gap, in_rate
@@ -22,6 +23,7 @@ _FOLDS = 10
 _MAX_NOISE_IN_RATE, _MAX_NOISE_IN_GAP = 0.25, 1.0  # about four expected hits; about two on each side
 # Habits may differ by any amount. Gaps have less innocent reason to, so it takes evidence to show that they do.
 _USUAL_SPREAD_IN_GAP = 0.25
+_SIDES = ("group", "reference")
 _COUNTS = ["stops", "hits", "expected"]
 _OF_THE_TEST = ["p_value", "odds_ratio", "odds_ratio_low", "odds_ratio_high"]
 
@@ -65,8 +67,23 @@ class Expectations:
         departures = in_rate(self._tally(everyone, self._compared)).widened(self._error_variance()[self._compared])
         return _standing(counts, PeerSpread.of(departures, max_noise=_MAX_NOISE_IN_RATE))
 
-    def gaps(self, in_group: Bools, in_reference: Bools) -> Standing:
-        """With those counts for each side, as `group_stops`, `reference_stops` and so on."""
+    def with_local_patterns(self, covariates: pd.DataFrame) -> Expectations:
+        """Also allowing for what lies within units, such as a district's hot spots. That has to be learnt from the
+        unit's own stops, so these expectations suit gaps, and not rates.
+        """
+        refined = copy(self)
+        if self._compared.any():
+            x = covariates.add_prefix(" ").assign(peers=self._log_odds, unit=pd.Categorical(self._units))
+            # By content, so that the order of the rows does not matter.
+            folds = pd.util.hash_pandas_object(x.round({"peers": 2}), index=False).to_numpy() % _FOLDS
+            refined._log_odds = FlexibleLogit(x).held_out_log_odds(self._hits, _PRIOR_VARIANCE, folds.astype(np.intp))
+        return refined
+
+    def gaps(self, in_group: Bools, in_reference: Bools, *, either_way: bool) -> Standing:
+        """With those counts for each side, as `group_stops`, `reference_stops` and so on.
+
+        The test is whether the unit's gap is wider than its peers': with the group's rate the higher, or `either_way`.
+        """
         group, reference = self._counts(in_group), self._counts(in_reference)
         compared = self._compared & (np.minimum(group["stops"], reference["stops"]).to_numpy() >= MIN_STOPS_A_SIDE)
         counts = group.add_prefix("group_").join(reference.add_prefix("reference_"))[compared]
@@ -74,7 +91,8 @@ class Expectations:
             return _standing(counts, None)
         departures = in_gap(self._tally(in_group, compared), self._tally(in_reference, compared))
         spread = PeerSpread.of(departures, max_noise=_MAX_NOISE_IN_GAP, usual_spread=_USUAL_SPREAD_IN_GAP)
-        return _standing(counts, spread)
+        standing = _standing(counts, spread)
+        return replace(standing, table=standing.table.assign(p_value=_if_wider(standing.table, either_way=either_way)))
 
     def _own_and_peers(self, kind: Ints, amounts: Floats) -> tuple[Floats, Floats]:
         """For each stop, the total of the `amounts` in its unit's stops of that kind, and in everyone else's."""
@@ -101,6 +119,18 @@ class Expectations:
         rows = rows & compared[self._units]
         number = np.cumsum(compared) - 1
         return Tally.of(self._log_odds[rows], self._hits[rows], number[self._units[rows]], int(compared.sum()))
+
+
+def _if_wider(gaps: pd.DataFrame, *, either_way: bool) -> Floats:
+    """The p-value, or 1. Among peers who all treat the sides differently, an even-handed unit departs from them too."""
+    own, peers = (
+        np.subtract(*(logit((gaps[f"{side}_{hits}"] + 0.5) / (gaps[f"{side}_stops"] + 1)) for side in _SIDES))
+        for hits in ("hits", "expected")
+    )
+    upward = gaps["p_value"].to_numpy(float)
+    if not either_way:
+        return np.where(own > np.abs(peers), upward, 1.0)
+    return np.where(np.abs(own) > np.abs(peers), 2 * np.where(own > 0, upward, 1 - upward), 1.0).clip(max=1)
 
 
 def _standing(counts: pd.DataFrame, spread: PeerSpread | None) -> Standing:

@@ -13,6 +13,7 @@ from core.records.values.fields import NO, YES, folded
 
 MAX_GROUPS = 100
 MAX_LEVELS = 5000
+MAX_OFFICERS = 200_000
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.arrays import Floats
+from core.disparity.matching import can_be_matched_on
 from core.records.subsets.controls import go_with_the_groups, without_the_compared
 from studies.monitor.periods import month_name
 
@@ -33,11 +34,12 @@ def recorded_controls(
 
 
 def for_comparing(controls: dict[str, pd.DataFrame], groups: pd.Series) -> dict[str, pd.DataFrame]:
-    """Without whatever restates the groups, and without the parts that are then empty."""
+    """Without whatever restates the groups, officers who have a stop or two each, and the parts that are empty."""
     where = controls["where"]
     if set(COORDINATES) <= set(where) and go_with_the_groups(where[COORDINATES], groups):
         controls = controls | {"where": where.drop(columns=COORDINATES)}
-    if "officer" in controls["officer"] and go_with_the_groups(controls["officer"], groups):
+    officer = controls["officer"]
+    if "officer" in officer and (go_with_the_groups(officer, groups) or not can_be_matched_on(officer["officer"])):
         controls = {name: part for name, part in controls.items() if name != "officer"}
     parts = {name: without_the_compared(part, groups) for name, part in controls.items()}
     return {name: part for name, part in parts.items() if len(part.columns)}

@@ -9,6 +9,7 @@ import pandas as pd
 from core.arrays import Bools, Floats, Ints
 from core.disparity.gaps import RateGaps, rate_gaps
 from core.errors import InputError
+from core.estimators.columns import MAX_OFFICERS
 from core.records import StopTable
 from core.records.age_groups import age_groups
 from core.records.clusters import choose_clusters
@@ -22,7 +23,7 @@ from studies.monitor.measures import DISCRETIONARY, FRISKS, HITS, MEASURES, SEAR
 from studies.monitor.options import Options
 from studies.monitor.periods import Periods, choose_periods, days_and_months, stray_dates
 
-_LIMITS = {"district": 5000, "officer": 200_000}
+_LIMITS = {"district": 5000, "officer": MAX_OFFICERS}
 
 
 @dataclass(frozen=True)

@@ -173,6 +173,8 @@ def summary(context: Context, results: Estimates) -> list[str]:
         else:
             why = ", which is not significant after correction"
         sentences.append(f"The veil of darkness gives no finding. {_odds(context, results, fitted[0])}{why}.")
+    elif not sentences and any(fit.id == "veil_of_darkness" and fit.value is not None for fit in results):
+        sentences.append("The veil of darkness could not be tested, as darkness could not be told from the season.")
     return [" ".join(sentences) + context.doubt(*_FIELDS)] if sentences else []
 
 
@@ -196,7 +198,8 @@ def sections(context: Context, results: Estimates) -> list[Section]:
             "stops should fall after dusk, at the same clock time. The test uses the evening hours that are light in "
             "some seasons and dark in others. Who drives also varies with the season, so the model that is tested "
             "allows for that. The last model uses only the month on each side of a change of the clocks, and there is "
-            f"no finding if it rules out an effect as strong. Dusk is reckoned {context.notes[NAME]}."
+            f"no finding if it rules out an effect as strong. It is not fitted where the clocks never change. Dusk "
+            f"is reckoned {context.notes[NAME]}."
         ),
         Table(
             "veil_of_darkness",

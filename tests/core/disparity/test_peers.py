@@ -29,7 +29,8 @@ def test_a_departure_is_the_intercept_of_a_logit_with_an_offset():
     hits = random.random(4000) < expit(log_odds + 1)
     fit = sm.GLM(hits, np.ones(4000), sm.families.Binomial(), offset=log_odds).fit()
     ours = in_rate(Tally.of(log_odds, hits, np.zeros(4000, int), 1))
-    assert (ours.estimate[0], ours.variance[0] ** 0.5) == pytest.approx((fit.params[0], fit.bse[0]), abs=0.002)
+    expected = fit.params[0] + fit.bse[0] * np.array([-1, 0, 1])
+    assert np.interp([-1, 0, 1], SCORES, ours.quantiles[0]) == pytest.approx(expected, abs=0.002)
 
 
 @pytest.mark.parametrize(("hits", "stops"), [(12, 60), (30, 200), (110, 1000)])
@@ -72,6 +73,38 @@ def test_a_gap_is_flagged_at_an_ordinary_rate_and_a_habit_is_no_gap():
     (gap,) = result.gaps_frame().query("flagged").itertuples()
     assert (gap.unit, gap.odds_ratio_low < 8.6 < gap.odds_ratio_high) == (0, True)
     assert (gap.group_rate, gap.reference_rate, gap.group_expected) == pytest.approx((0.15, 0.02, 0.11), abs=0.025)
+
+
+def test_a_gap_must_be_wider_than_the_peers_whichever_way_it_runs():
+    random = np.random.default_rng(0)
+    unit, in_group = np.arange(24_000) % 20, random.random(24_000) < 0.5
+    rates = {0: (0.12, 0.12), 1: (0.01, 0.5)}  # even-handed, and far more lopsided than the peers' 8% and 20%
+    chance = np.array([rates.get(number, (0.08, 0.2)) for number in range(20)])[unit, 1 - in_group]
+    result = compared(unit, random.random(24_000) < chance, place=random.choice(list("ab"), 24_000), in_group=in_group)
+    assert result.gaps_frame().query("flagged")["unit"].tolist() == [1]
+
+
+def test_the_odds_ratio_rises_with_the_count_to_the_very_end():
+    unit, luck = np.arange(10_000) % 20, np.random.default_rng(0).random(10_000)
+    tables = [
+        compared(
+            unit, np.where(unit == 0, np.arange(10_000) < 20 * hits, luck < 0.1), place=np.arange(10_000) // 20 % 2
+        ).units
+        for hits in (300, 490, 499, 500)
+    ]
+    assert (np.diff([table["odds_ratio"][0] for table in tables]) > 0).all()
+    assert tables[-1]["odds_ratio_low"][0] > 100
+
+
+def test_a_hot_spot_within_a_district_is_no_gap():
+    random = np.random.default_rng(0)
+    unit, (x, y, luck, who) = np.arange(12_000) % 12, random.random((4, 12_000))
+    hot = (unit == 0) & (x < 0.35)
+    frame = pd.DataFrame({"unit": unit, "x": x + unit, "y": y, "hit": luck < np.where(hot, 0.35, 0.06), "one": y < 0.5})
+    frame["in_group"] = who < np.where(hot, 0.85, 0.35)
+    columns = {"outcome": "hit", "unit": "unit", "covariates": ["one"], "in_group": "in_group"}
+    assert peer_comparison(frame, **columns).gaps_frame()["flagged"].any()
+    assert not peer_comparison(frame, **columns, within_units=["x", "y"]).gaps_frame()["flagged"].any()
 
 
 def test_an_officer_whose_stops_have_no_like_is_not_compared():

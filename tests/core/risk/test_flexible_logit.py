@@ -54,6 +54,17 @@ def test_a_supposed_value_replaces_its_interactions_too(stops):
     assert expit(model.held_out_log_odds(hits, 4, FOLDS)) == pytest.approx(0.1, abs=0.02)
 
 
+@pytest.mark.parametrize("stops_each", [5, 10])
+def test_officers_with_few_stops_each_do_not_confound_like_stops(stops_each):
+    random = np.random.default_rng(0)
+    officer = random.integers(ROWS // stops_each, size=ROWS)
+    is_keen, (who, luck) = officer % 3 == 0, random.random((2, ROWS))
+    table = pd.DataFrame({"group": who < np.where(is_keen, 0.75, 0.25), "officer": pd.Categorical(officer)})
+    table["searched"] = luck < np.where(is_keen, 0.35, 0.08) + 0.05 * table["group"]
+    result = like_stops(table, outcome="searched", group="group", reference=False, covariates=["officer"])
+    assert result.to_frame()["value"].item() == pytest.approx(0.05, abs=0.015)
+
+
 @pytest.mark.parametrize("gap", [0, 0.05])
 def test_like_stops_is_not_fooled_by_a_pattern_that_both_group_and_outcome_follow(stops, gap):
     frame, pattern, luck = stops

@@ -38,21 +38,47 @@ def test_a_gap_that_the_officers_account_removes_is_still_in_the_summary():
     before = run.estimates.get("difference_before_account", **BLACK)
     assert before.value == pytest.approx(0.2, abs=0.03)
     assert run.estimates.get("explained_difference", **BLACK, adjusted_for="account").value > 0.15
-    assert f"account is counted, the gap among like stops is {100 * before.value:.1f} points" in summary(run)
+    assert f"the gap in searches for Black people is {100 * before.value:.1f} (" in summary(run)
 
 
-def test_an_officer_with_a_gap_and_an_ordinary_rate_is_listed_without_counts():
+def test_so_is_one_that_the_raw_rates_hide_and_one_with_nothing_else_to_adjust_for():
+    heavy, who, ticked, luck = np.random.default_rng(0).random((4, 8000))
+    black = who < np.where(heavy < 0.5, 0.25, 0.75)
+    nervous = ticked < np.where(black, 0.5, 0.15)
+    stops = pd.DataFrame({"race": np.where(black, "black", "white"), "reason": np.where(nervous, "nervous", "other")})
+    masked = run_on(
+        stops.assign(district=1 + (heavy < 0.5), searched=luck < 0.02 + 0.2 * (heavy < 0.5) + 0.29 * nervous)
+    )
+    assert masked.estimates.get("finding", of="difference", **BLACK).value == 0
+    for run in (masked, run_on(stops.assign(searched=luck < 0.02 + 0.29 * nervous))):
+        assert run.estimates.get("difference_before_account", **BLACK).value == pytest.approx(0.1, abs=0.02)
+        assert "before allowing for the officer's own account" in summary(run)
+
+
+def test_a_partners_badge_is_not_printed():
+    stops = people(3000, officers=12)[["race", "officer", "searched"]]
+    stops["officer"] = "BADGE" + stops["officer"].astype(str)
+    stops["partner"] = stops["officer"].to_numpy()[::-1]
+    mapping = {"columns": {role: role for role in ("race", "officer", "searched")}, "covariates": ["partner"]}
+    results = run_on(stops, mapping=mapping).estimates
+    assert results.has("adjusted_difference")
+    assert "badge" not in str([estimate.by for estimate in results]).lower()
+
+
+def test_an_officer_with_a_gap_and_an_ordinary_rate_is_listed_and_a_small_count_hidden():
     stops = people(12_000, officers=24)[["race", "district", "officer", "searched"]]
     own = stops["officer"] == stops["officer"].mode()[0]
-    chance = np.where(stops["race"].isin(["black", "hispanic"]), 0.2, 0.005)
+    chance = np.where(stops["race"].isin(["black", "hispanic"]), 0.2, 0.01)
     stops["searched"] = stops["searched"].mask(own, np.random.default_rng(0).random(12_000) < chance)
     run = run_on(stops, name_officers=True)
     (flag,) = run.estimates.select("peer_flag", "measure", "officer", kind="gap")
     assert str(stops["officer"].mode()[0]) in flag.by["officer"]
     assert not run.estimates.select("peer_flag", "measure", "officer")
-    rate = run.estimates.get("peer_gap_rate", **flag.by | {"kind": "group"})
-    assert (rate.value, rate.n, rate.count) == (pytest.approx(0.2, abs=0.04), None, None)
-    assert "1 of the 24 officers compared stands out" in summary(run)
+    side = flag.by | {"kind": "group"}
+    assert run.estimates.get("peer_gap_rate", **side).status == "suppressed"  # the other side has under ten searches
+    shown = run_on(stops, name_officers=True, min_cell=0).estimates
+    assert shown.get("peer_gap_rate", **side).value == pytest.approx(0.2, abs=0.04)
+    assert "1 of the 24 officers compared stands out, on their gap between groups" in summary(run)
 
 
 def test_places_and_officers_are_not_adjusted_for_where_they_are_what_is_compared():
@@ -69,3 +95,5 @@ def test_places_and_officers_are_not_adjusted_for_where_they_are_what_is_compare
     assert rungs("zone", x + y > 1) == ["officer"]
     assert rungs("unit", (officer < 10) ^ (random.random(4000) < 0.1)) == ["where"]
     assert rungs("race", x + y > 1) == rungs("shift", random.random(4000) < 0.5) == ["where", "officer"]
+    controls["officer"] = pd.DataFrame({"officer": pd.Categorical(np.arange(4000) // 2)})
+    assert rungs("race", x + y > 1) == ["where"]

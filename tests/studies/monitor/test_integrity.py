@@ -67,7 +67,7 @@ def test_a_finding_on_a_doubted_field_says_so(tmp_path):
     (claim,) = (
         text for text in summary(report(stops, tmp_path)).split("White people were ") if text.startswith("searched")
     )
-    assert "Hispanic people. It rests on doubted records (search)." in claim
+    assert "It rests on doubted records (search)." in claim.partition("Finds per")[0]
 
 
 def test_a_repeat_of_an_identified_row_enters_the_ledger(tmp_path):

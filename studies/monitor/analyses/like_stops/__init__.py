@@ -51,8 +51,8 @@ def sections(context: Context, results: Estimates) -> list[Section]:
         limit += f" These figures rest on doubted records ({listed(doubted)}), and most where marked *."
     blocks: list[Block] = [
         Paragraph(
-            f"Stops of {groups.reference_people} are weighted to resemble each group's, in steps: first in {adds}. "
-            "Only the last step, which adjusts for all of these, is tested."
+            f"Stops of {groups.reference_people} are weighted to resemble each group's, in {adds}. "
+            + ("Only the last step, which adjusts for all of these, is tested." if len(context.controls) > 1 else "")
         ),
         _table(context, results, ladders),
         Caveat(limit),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from core.analysis.corrections import FAMILY_ERROR_RATE
 from core.analysis.estimates import Estimate, Estimates
 from core.report.phrases import capitalised, listed, points, span, value
 from studies.monitor.analyses.like_stops.ladder import BEFORE_ACCOUNT
@@ -21,8 +22,15 @@ def summary(context: Context, results: Estimates) -> list[str]:
         )
         found = [level for level in groups.levels if adjusted[level]]
         only_raw = [level for level in groups.levels if raw[level] and not adjusted[level]]
-        if found or only_raw:
-            sentences.append(_sentence(context, results, measure, found=found, only_raw=only_raw))
+        levels = [
+            level
+            for level in groups.levels
+            if adjusted[level] or raw[level] or _is_clear_before_the_account(context, results, measure, level)
+        ]
+        text = _sentence(context, results, measure, found=found, only_raw=only_raw) if found or only_raw else ""
+        if text := text + (account := _before_the_account(context, results, measure, levels)):
+            doubt = context.doubt(*measure.fields, *(context.control_fields if found or account else ()))
+            sentences.append(text.lstrip() + doubt)
         for level in groups.levels:
             if not adjusted[level] and (level in groups.main or raw[level]):
                 without_a_finding.setdefault((level, adjusted[level] == 0), []).append(measure)
@@ -43,30 +51,38 @@ def _sentence(context: Context, results: Estimates, measure: Measure, *, found: 
         else:
             size = gap(results.get("difference", **by), finding(results, "difference", **by)) + " before adjustment"
         parts.append(f"{groups.people(level)} in {rate(results.get(measure.id, **groups.by(level)))}, {size}")
-    account = _around_the_account(context, results, measure, levels=[*found, *only_raw], only_raw=only_raw)
-    doubt = context.doubt(*measure.fields, *(context.control_fields if found or account else ()))
-    return f"{'; '.join(parts)}.{account}{doubt}"
+    return "; ".join(parts) + "."
 
 
-def _around_the_account(
-    context: Context, results: Estimates, measure: Measure, *, levels: list[str], only_raw: list[str]
-) -> str:
-    """A gap that was found has been given already, as it is after the account."""
-    groups = context.groups
+def _before_the_account(context: Context, results: Estimates, measure: Measure, levels: Sequence[str]) -> str:
+    """Each gap with the account left out. Where the account moves it by more than its error, both have intervals."""
+    groups, clauses = context.groups, []
+    for level in levels:
+        before = results.get(BEFORE_ACCOUNT, measure=measure.id, **groups.by(level))
+        after = _fully_adjusted(context, results, measure, level)
+        if before.value is None:
+            continue
+        is_slight = after.interval.low <= before.value <= after.interval.high
+        first, second = (value(gap, points) if is_slight else _with_span(gap) for gap in (before, after))
+        if clauses:
+            clauses.append(f"for {groups.people(level)}, {first} and {second}")
+        else:
+            clauses.append(
+                f" Among like stops, the gap in {measure.name.lower()} for {groups.people(level)} is {first} points "
+                f"before allowing for the officer's own account of the reason, and {second} after"
+            )
+    return "; ".join(clauses) + "." if clauses else ""
 
-    def sizes(gaps: dict[str, Estimate]) -> list[str]:
-        return [
-            f"{value(gap, points)} points ({span(gap, points)}) for {groups.people(level)}"
-            for level, gap in gaps.items()
-            if gap.low is not None
-        ]
 
-    before = sizes({level: results.get(BEFORE_ACCOUNT, measure=measure.id, **groups.by(level)) for level in levels})
-    after = sizes({level: _fully_adjusted(context, results, measure, level) for level in only_raw})
-    if not before:
-        return ""
-    sentence = f" Before the officer's own account is counted, the gap among like stops is {listed(before)}."
-    return f"{sentence} After it, the gap is {listed(after)}." if after else sentence
+def _with_span(gap: Estimate) -> str:
+    return value(gap, points) + ("" if gap.low is None else f" ({span(gap, points)})")
+
+
+def _is_clear_before_the_account(context: Context, results: Estimates, measure: Measure, level: str) -> bool:
+    """It is not tested, but reaches the first page if it would pass a correction for all such gaps."""
+    before = results.get(BEFORE_ACCOUNT, measure=measure.id, **context.groups.by(level))
+    tests = len(context.choices) * len(context.groups.levels)
+    return before.interval.p_value < FAMILY_ERROR_RATE / tests
 
 
 def _closing(context: Context, results: Estimates, without_a_finding: dict[tuple[str, bool], list[Measure]]) -> str:
@@ -89,16 +105,15 @@ def _no_gap(context: Context, results: Estimates, measures: Sequence[Measure], l
         for level in levels
     )
     what = listed(measure.name.lower() for measure in measures).replace(" and ", " or ")
-    return (
-        f"{listed(map(context.groups.people, levels))} show no significant gap in {what}, though {could_miss(widest)}"
-    )
+    who = listed(map(context.groups.people, levels))
+    return f"{who} show no significant gap in {what} after correction, though {could_miss(widest)}"
 
 
 def _no_comparison(context: Context, measures: Sequence[Measure], levels: list[str]) -> str:
     groups, what = context.groups, listed(measure.name.lower() for measure in measures)
     return (
         f"{listed(map(groups.people, levels))} could not be compared with {groups.reference_people} on {what}, as too "
-        "few like stops had each outcome"
+        "few stops were alike, or had each outcome"
     )
 
 

@@ -86,6 +86,8 @@ def estimate(work: Work) -> None:
         _add_tests(work, result)
     if not work.only_what_is_tested:
         _add_balance(work, by_step[top])
+        if not before_account:
+            _add_raw_as_before_account(work, by_step[top])
         _add_explained(work, list(rungs), by_step)
     if not work.results.has("adjusted_difference"):
         work.needs[NAME] = _more_stops(work)
@@ -149,6 +151,14 @@ def _add_gaps(work: Work, result: LikeStops, step: str) -> None:
         work.results.add(id, by | more, result.gaps[level].gap, rounding=_rounding(work, result, level))
 
 
+def _add_raw_as_before_account(work: Work, results: Sequence[LikeStops]) -> None:
+    """For records in which the account is all that there is to adjust for."""
+    for result in results:
+        for level, by in _compared(work, result).items():
+            raw = work.results.get("difference", **by).interval
+            work.results.add(BEFORE_ACCOUNT, by, raw, rounding=_rounding(work, result, level))
+
+
 def _add_tests(work: Work, result: LikeStops) -> None:
     for level, by in _compared(work, result).items():
         gap, rounding = result.gaps[level], Rounding.beyond(0.01, _stops_of(work, level))
@@ -161,8 +171,8 @@ def _add_explained(work: Work, rungs: list[str], by_step: Mapping[str, list[Like
     """Place and the officer are each set against the rung below, and the account against everything else."""
     below = dict(zip(rungs, ["raw", *rungs], strict=False))
     pairs: dict[str, tuple[str, str]] = {rung: (below[rung], rung) for rung in ("where", "officer") if rung in rungs}
-    if BEFORE_ACCOUNT in by_step:
-        pairs[ACCOUNT] = BEFORE_ACCOUNT, rungs[-1]
+    if work.notes[NAME]:
+        pairs[ACCOUNT] = BEFORE_ACCOUNT if BEFORE_ACCOUNT in by_step else "raw", rungs[-1]
     for name, (without, including) in pairs.items():
         for number, result in enumerate(by_step[including]):
             for level, by in _compared(work, result).items():
@@ -180,13 +190,23 @@ def _add_balance(work: Work, results: Sequence[LikeStops]) -> None:
         balance = next((result.balance[level] for result in results if level in result.balance), None)
         if balance is None:
             continue
-        balance = balance[~balance.index.str.startswith(" officer = ")]  # a term would name the officer
+        balance = balance.drop(_naming_officers(work.sample, balance.index))
         fewer = min(_stops_of(work, side) for side in (level, work.groups.reference))
         rounding = Rounding.beyond(0.01, fewer, range_of_one=_DEVIATIONS_A_STOP)
         for term, row in balance.loc[balance.abs().max(axis=1).round(6).nlargest(_BALANCE_TERMS).index].iterrows():
             for weighting in ("before", "after"):
                 by = {**work.groups.by(level), "term": term.lstrip(), "weighting": weighting}
                 work.results.add("imbalance", by, round(row[weighting], 2), rounding=rounding)
+
+
+def _naming_officers(sample: Sample, terms: pd.Index) -> list[str]:
+    """The terms of the officer, and those of a user's covariate, such as the partner, that hold an officer's id."""
+    if not sample.has("officer"):
+        return []
+    officers = {str(name).casefold() for name in sample.stops["officer"].cat.categories}
+    parts = {term: term.lstrip().partition(" = ") for term in terms}
+    controls = ("officer", *sample.circumstances)
+    return [term for term, (control, _, level) in parts.items() if control in controls and level.casefold() in officers]
 
 
 def _stops_of(work: Work, level: str) -> int:

@@ -5,7 +5,7 @@ from core.report.document import Block, Caveat, Column, Paragraph, Row, Section,
 from core.report.phrases import listed, p_value
 from studies._shared.analyses import Analysis
 from studies.monitor.analyses.peers.claims import compared_units, summary
-from studies.monitor.analyses.peers.comparing import GAP, NAME, WEIGHTS, estimate, pooled_levels
+from studies.monitor.analyses.peers.comparing import GAP, NAME, WEIGHTS, estimate, gaps_run_either_way, pooled_levels
 from studies.monitor.analyses.peers.listing import METRICS, SIDES, list_units
 from studies.monitor.context import Context
 from studies.monitor.measures import Measure
@@ -30,10 +30,14 @@ def sections(context: Context, results: Estimates) -> list[Section]:
     about = f"The comparison is on {listed(names)}"
     if pooled_levels(context.groups):
         about += f", and on each one's own gap between {_sides(context)}"
+        if not gaps_run_either_way(context.groups):
+            about += f", unless {context.groups.reference_people} have the higher rate"
     limit = (
         "Of those flagged, up to 5% are expected to be so by chance. An unusual assignment that the records do not "
         "show can also raise a flag. A practice that most peers share cannot."
     )
+    if "district" in units:
+        limit += " A district's rates are not adjusted for its places or its officers, though its gaps are."
     if "officer" in units:
         limit += " Anyone who holds the stop records can work out who a flagged officer is."
     blocks: list[Block] = [
@@ -50,7 +54,8 @@ def sections(context: Context, results: Estimates) -> list[Section]:
 
 def _sides(context: Context) -> str:
     groups = context.groups
-    return f"{' or '.join(map(groups.people, pooled_levels(groups)))}, and {groups.reference_people}"
+    compared = listed(map(groups.people, pooled_levels(groups)))
+    return f"{compared} (the group) and {groups.reference_people} (the reference)"
 
 
 def _worth_showing(flags: list[Estimate]) -> list[Estimate]:
@@ -88,8 +93,8 @@ def _gaps(context: Context, results: Estimates, unit: str, measures: list[Measur
             tests = [results.get(id, **by) for id in ("peer_gap_odds_ratio", "peer_gap_q_value")]
             rows.append((flag.by[unit], context.marked(measure), *rates, *tests, "yes" if flag.value else "no"))
     caption = (
-        f"Own gaps between {_sides(context)}: the group and the reference. The odds ratio is the gap's, over the "
-        f"peers' in like stops. {_who_is_listed(context, unit)}"
+        f"Own gaps between {_sides(context)}. The odds ratio is that between the two, over the same for "
+        f"peers in like stops. {_who_is_listed(context, unit)}"
     )
     numbers = [*map(Column, ("Group", "Reference", "Peers: group", "Peers: reference")), Column("Odds ratio", _ratio)]
     return Table(f"{unit}_gaps", caption, [unit.title(), "Measure", *numbers, _Q_VALUE, "Flagged"], rows)

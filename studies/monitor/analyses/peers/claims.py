@@ -1,8 +1,10 @@
 """What the first page says of districts and officers."""
 
+from collections.abc import Mapping
+
 from core.analysis.estimates import Estimates
 from core.report.phrases import capitalised, value, whole
-from studies.monitor.analyses.peers.comparing import NAME
+from studies.monitor.analyses.peers.comparing import NAME, WHO_IS_STOPPED
 from studies.monitor.context import Context
 from studies.monitor.measures import Measure
 
@@ -32,14 +34,27 @@ def _of_a_kind(results: Estimates, unit: str, measures: list[Measure]) -> str:
     )
     units = f"{whole(compared)} {unit}s compared"
     if flagged:
-        return f"{whole(flagged)} of the {units} {'stands' if flagged == 1 else 'stand'} out"
+        return (
+            f"{whole(flagged)} of the {units} {'stands' if flagged == 1 else 'stand'} out, on {_grounds(results, unit)}"
+        )
     needed = f"about {detectable:,.10g} times" if detectable < 100 else "over 100 times"
     if compared >= _ENOUGH_PEERS or detectable < _LARGE_ODDS_RATIO:
-        return f"none of the {units} is flagged, though a flag takes {needed} the peers' odds"
+        return f"none of the {units} is flagged, though one with {needed} the peers' odds could have been missed"
     return (
-        f"the {units} are too few to tell whether one stands out, as a flag takes {needed} the peers' odds"
+        f"the {units} are too few to tell whether one stands out, as one with {needed} the peers' odds could be missed"
         f"{_furthest(results, unit, measures)}"
     )
+
+
+def _grounds(results: Estimates, unit: str) -> str:
+    flags = [flag.by for flag in results if flag.id == "peer_flag" and flag.value and unit in flag.by]
+    return " or ".join(dict.fromkeys(map(_ground, flags)))
+
+
+def _ground(flag: Mapping[str, str]) -> str:
+    if flag["measure"] == WHO_IS_STOPPED.id:
+        return "whom they stop"
+    return "their gap between groups" if "kind" in flag else "their rates"
 
 
 def _furthest(results: Estimates, unit: str, measures: list[Measure]) -> str:
@@ -48,7 +63,7 @@ def _furthest(results: Estimates, unit: str, measures: list[Measure]) -> str:
         (ratio, measure)
         for measure in measures
         for ratio in results.select("peer_odds_ratio", unit, measure=measure.id)
-        if ratio.value
+        if ratio.interval.low > 1
     ]
     if not ratios:
         return ""

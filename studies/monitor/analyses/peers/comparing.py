@@ -11,6 +11,7 @@ from core.disparity.peer_groups import PeerComparison, peer_comparison
 from core.disparity.peer_spread import MIN_PEERS, PeerSpread
 from core.disparity.peers import MIN_STOPS
 from core.records.subsets.controls import OF_THE_PERSON
+from studies.monitor.controls import COORDINATES
 from studies.monitor.groups import Groups
 from studies.monitor.measures import Measure
 from studies.monitor.sample import Sample
@@ -48,6 +49,11 @@ def peer_measures(sample: Sample, unit: str) -> list[Measure]:
 def pooled_levels(groups: Groups) -> Sequence[str]:
     """The groups that together make one side of a unit's own gap. One unit has too few stops to take each apart."""
     return groups.main_compared if groups.naming.column in OF_THE_PERSON else ()
+
+
+def gaps_run_either_way(groups: Groups) -> bool:
+    """Against white people, the question is whether the others fare worse. No other reference has a settled side."""
+    return not (groups.are_races and groups.reference == "white")
 
 
 def estimate(work: Work, units: Sequence[str] = ("district", "officer")) -> None:
@@ -96,11 +102,16 @@ def _compare(sample: Sample, unit: str, measure: Measure) -> PeerComparison | No
         return None
     in_group, in_reference = sample.group.isin(pooled_levels(sample.groups)), sample.group == sample.groups.reference
     sides = pd.arrays.BooleanArray(in_group.to_numpy(), ~(in_group | in_reference).to_numpy())
+    local = sample.stops[[]]
+    if unit == "district":
+        local = pd.concat([sample.all_controls["where"].filter(COORDINATES), sample.all_controls["officer"]], axis=1)
     return peer_comparison(
-        controls.assign(outcome=outcome_of(sample, measure), unit=sample.stops[unit], in_group=sides),
+        controls.assign(**local, outcome=outcome_of(sample, measure), unit=sample.stops[unit], in_group=sides),
         outcome="outcome",
         unit="unit",
         covariates=list(controls),
         alike_in=list(controls.filter([" district", " reason"])),
         in_group="in_group" if in_group.any() and measure != WHO_IS_STOPPED else None,
+        either_way=gaps_run_either_way(sample.groups),
+        within_units=list(local),
     )

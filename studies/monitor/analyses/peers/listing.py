@@ -96,7 +96,7 @@ def list_units(work: Work) -> None:
             listed = table[table["measure"] == measure.id]
             _list_rates(work, unit, measure, listed[listed["kind"] == RATE])
             for row in listed[listed["kind"] == GAP].itertuples():
-                _list_gap(results, {"measure": measure.id, unit: row.name}, row)
+                _list_gap(results, {"measure": measure.id, unit: row.name}, row, work.options.min_cell)
 
 
 def flagged_officers(results: Estimates) -> set[str]:
@@ -130,15 +130,20 @@ def _list_rates(work: Work, unit: str, measure: Measure, listed: pd.DataFrame) -
         results.add("peer_flag", by, row.flagged)
 
 
-def _list_gap(results: Estimates, by: dict[str, str], row: Any) -> None:
-    """One unit's counts by group are small, so they are not given, and its rates are rounded too far to show them."""
-    for side in SIDES:
-        stops = int(getattr(row, f"{side}_stops"))
-        for id, count in (("peer_gap_rate", "hits"), ("peer_expected_rate", "expected")):
-            rate = round(getattr(row, f"{side}_{count}") / stops, 3)
-            results.add(id, by | {"kind": side}, rate, rounding=Rounding.beyond(0.001, stops))
-    results.add("peer_gap_odds_ratio", by, _odds_ratio(row), rounding=ROUNDED_ENOUGH)
-    results.add("peer_gap_q_value", by, _two_digits(row.q_value), rounding=ROUNDED_ENOUGH)
+def _list_gap(results: Estimates, by: dict[str, str], row: Any, min_cell: int) -> None:
+    """Its counts are not given. Beside the unit's exact totals, even rounded figures could fix a small one."""
+    sides = {side: [getattr(row, f"{side}_{count}") for count in ("stops", "hits", "expected")] for side in SIDES}
+    is_small = any(0 < count < min_cell for stops, hits, _ in sides.values() for count in (hits, stops - hits))
+
+    def add_own(id: str, by: dict[str, str], figure: Interval | float, rounding: Rounding = ROUNDED_ENOUGH) -> None:
+        results.add(id, by, np.nan if is_small else figure, absent="suppressed", rounding=rounding)
+
+    for side, (stops, hits, expected) in sides.items():
+        rounding = Rounding.beyond(0.001, int(stops))
+        add_own("peer_gap_rate", by | {"kind": side}, round(hits / stops, 3), rounding)
+        results.add("peer_expected_rate", by | {"kind": side}, round(expected / stops, 3), rounding=rounding)
+    add_own("peer_gap_odds_ratio", by, _odds_ratio(row))
+    add_own("peer_gap_q_value", by, _two_digits(row.q_value))
     results.add("peer_flag", by | {"kind": GAP}, row.flagged)
 
 

@@ -14,8 +14,9 @@ from studies.risk_adjusted.work import MODEL
 _MAX_NAMED = 12
 _LIMITS = (
     "Risk rests on what the form records, and on what searches found. Where some kinds of stop are never searched, "
-    "their risk is a guess, and a gap can appear with no difference in treatment. The comparison is among people who "
-    "were stopped, and says nothing of who is stopped or of intent."
+    "their risk is a guess, and a gap can appear with no difference in treatment. A gap can also come from which "
+    "officers meet each group, though each treats all alike. The comparison is among people who were stopped, and "
+    "says nothing of who is stopped or of intent."
 )
 
 
@@ -81,7 +82,7 @@ def _why_there_is_none(context: Context, results: Estimates, group: str) -> Find
             )
         case "checks differ":
             claim = (
-                f"{none}: the difference is not significant under a logit model of risk, or among the kinds of stop "
+                f"{none}: the difference fades or reverses under a logit model of risk, or among the kinds of stop "
                 f"that are sometimes searched, so it may come from errors in the risks. {difference}"
             )
         case "not significant":
