@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from core.analysis.comparison import Comparison
 from core.arrays import Bools, Ints
-from core.disparity.matching import matched_within, strata_to_match
+from core.disparity.matching import covariate_to_match, matched_within, without_small_levels
 from core.disparity.similarly_situated import (
     MIN_REFERENCE_HITS,
     WEIGHTING_PRIOR_VARIANCE,
@@ -153,7 +153,10 @@ class Counterparts:
         x = columns.covariate_frame(frame, covariates, never=[group], max_levels=columns.MAX_OFFICERS)
         clusters, self._folds = columns.cluster_codes(frame, cluster), _folds(frame, together, seed)
         self._clusters = np.zeros(len(frame), np.intp) if clusters is None else clusters
-        self._of_groups, self._strata = FlexibleLogit(x), strata_to_match(x)
+        self._of_groups, self._strata = FlexibleLogit(x), None
+        if (matched := covariate_to_match(x)) is not None:
+            self._strata = x[matched].cat.codes.to_numpy(np.intp) + 1
+            x[matched] = without_small_levels(x[matched])
         x[group] = self._groups.array
         self._of_outcomes = FlexibleLogit(x, supposing={group: self._comparison.reference})
         self._weightings: dict[Hashable, Reweighting] = {}

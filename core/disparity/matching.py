@@ -3,18 +3,20 @@
 A model's effects for such levels are noisy or shrunken, and either way part of their confounding would remain.
 """
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
 from core.arrays import Bools, Floats, Ints
 
 _MIN_LEVELS = 50
-_MIN_ROWS_TO_MATCH = 4
+_MIN_ROWS_TO_MATCH, _MIN_ROWS_TO_MODEL = 4, 30
 _NO_COUNTERPART = 1e12
 
 
-def strata_to_match(covariates: pd.DataFrame) -> Ints | None:
-    """The levels of the finest categorical covariate, if they are over twice as many as the rows in each.
+def covariate_to_match(covariates: pd.DataFrame) -> Hashable | None:
+    """The finest categorical covariate, if its levels are over twice as many as the rows in each.
 
     The bias that a model leaves, in standard errors, grows with the root of that ratio.
     """
@@ -25,13 +27,19 @@ def strata_to_match(covariates: pd.DataFrame) -> Ints | None:
     levels = finest.nunique()
     if levels < _MIN_LEVELS or levels <= 2 * len(finest) / levels:
         return None
-    return finest.cat.codes.to_numpy(np.intp) + 1
+    return finest.name
 
 
 def can_be_matched_on(column: pd.Series) -> bool:
     """Whether most rows share their level with a few others."""
     sizes = column.value_counts(dropna=False)
     return bool(sizes[sizes >= _MIN_ROWS_TO_MATCH].sum() >= len(column) / 2)
+
+
+def without_small_levels(column: pd.Series) -> pd.Series:
+    """For the outcome's model. In a small level, the other rows' outcomes would hint at a row's own group."""
+    sizes = column.value_counts(sort=False)
+    return column.cat.set_categories(sizes.index[sizes >= _MIN_ROWS_TO_MODEL].tolist())
 
 
 def matched_within(strata: Ints, odds: Floats, *, in_group: Bools, in_reference: Bools) -> Floats:

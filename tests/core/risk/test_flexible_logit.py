@@ -62,7 +62,7 @@ def test_officers_with_few_stops_each_do_not_confound_like_stops(stops_each):
     table = pd.DataFrame({"group": who < np.where(is_keen, 0.75, 0.25), "officer": pd.Categorical(officer)})
     table["searched"] = luck < np.where(is_keen, 0.35, 0.08) + 0.05 * table["group"]
     result = like_stops(table, outcome="searched", group="group", reference=False, covariates=["officer"])
-    assert result.to_frame()["value"].item() == pytest.approx(0.05, abs=0.015)
+    assert result.to_frame()["value"].item() == pytest.approx(0.05, abs=0.02)  # without matching, it is 0.09 or more
 
 
 @pytest.mark.parametrize("gap", [0, 0.05])
