@@ -19,7 +19,7 @@ from studies.verify import compare
 from studies.verify.manifest import Input, Manifest
 from studies.verify.options import Options
 from studies.verify.package import check_destination, write_package
-from studies.verify.releases import as_another_release_hid
+from studies.verify.releases import as_another_release_made
 from studies.verify.staging import OTHER_RUNS, Stage
 
 AGREES, DIFFERS, UNCHECKED = 0, 1, 3
@@ -133,11 +133,8 @@ def _rerun_and_compare(
     for name in sorted({*made.files, *manifest.outputs}, key=lambda name: (name != "results.json", name)):
         path, ours = options.folder / name, made.files.get(name)
         if other_release and name == RESULTS and path.is_file():
-            ours, lacking_ids = as_another_release_hid(path.read_bytes(), made)
-            if lacking_ids:
-                verdict.unchecked.append(
-                    f"whether {name} is complete, since this release makes more estimates of {', '.join(lacking_ids)}"
-                )
+            ours, unchecked = as_another_release_made(path.read_bytes(), made, manifest.versions.get("plainview", ""))
+            verdict.unchecked += unchecked
         if other_release and name != RESULTS and not _is_the_same(path, ours):
             verdict.unchecked.append(f"{name}, which needs the release of Plainview that made the run")
         elif ours is None:

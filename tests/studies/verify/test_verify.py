@@ -311,9 +311,10 @@ def test_the_numbers_of_a_release_that_hid_less_are_verified(tmp_path):
     for name in ("results.json", "document.json"):
         forge(run, name, lambda _, name=name: zipfile.Path(released, f"monitor_with_one_search/{name}").read_bytes())
     assert verify.run(run, jobs=1).status == 1
-    edit_manifest(run, lambda manifest: manifest["versions"].update(code="0123456789abcdef"))
+    edit_manifest(run, lambda manifest: manifest["versions"].update(code="0123456789abcdef", plainview="0.1.0"))
     verdict = verify.run(run, jobs=1)
     unchecked = [line.partition(",")[0] for line in verdict.unchecked]
-    assert (verdict.status, unchecked) == (3, ["whether results.json is complete", "document.json"])
+    expected = ["whether results.json is complete", "estimates whose method has changed", "document.json"]
+    assert (verdict.status, unchecked) == (3, expected)
     forge(run, "results.json", one_result_changed)
     assert verify.run(run, jobs=1).status == 1
