@@ -148,17 +148,18 @@ class Counterparts:
         levels: Iterable[Hashable] | None = None,
         together: str | None = None,
         seed: int = 0,
+        max_rows: int | None = None,
     ) -> None:
         self._groups, self._comparison = columns.groups(frame, group, reference, levels)
         x = columns.covariate_frame(frame, covariates, never=[group], max_levels=columns.MAX_OFFICERS)
         clusters, self._folds = columns.cluster_codes(frame, cluster), _folds(frame, together, seed)
         self._clusters = np.zeros(len(frame), np.intp) if clusters is None else clusters
-        self._of_groups, self._strata = FlexibleLogit(x), None
+        self._of_groups, self._strata = FlexibleLogit(x, max_rows=max_rows), None
         if (matched := covariate_to_match(x)) is not None:
             self._strata = x[matched].cat.codes.to_numpy(np.intp) + 1
             x[matched] = without_small_levels(x[matched])
         x[group] = self._groups.array
-        self._of_outcomes = FlexibleLogit(x, supposing={group: self._comparison.reference})
+        self._of_outcomes = FlexibleLogit(x, supposing={group: self._comparison.reference}, max_rows=max_rows)
         self._weightings: dict[Hashable, Reweighting] = {}
 
     def compare(

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import logsumexp, ndtr, ndtri, softmax
+from scipy.special import ndtr, ndtri, softmax
 
 from core.arrays import Floats
 from core.disparity.departures import MASSES, SCORES, Departures
 
 MIN_PEERS = 6
 _ROUNDS = 5
+_NEGLIGIBLE = 1e-4
 _SPREADS = np.geomspace(0.005, 5, 60)
 # Without room for a few real outliers, they would hide each other by widening s, and be shrunk as if by chance.
 _OUTLYING_SHARE, _OUTLYING_VARIANCE = 0.05, 1.5**2
@@ -101,6 +102,7 @@ def _posterior_quantiles(quantiles: Floats, belief: Floats, centre: Floats, vari
     edges = np.unique(np.r_[quantiles, around_peers.ravel()])
     edges = edges[(edges >= quantiles[0]) & (edges <= quantiles[-1])]
     middles = (edges[1:] + edges[:-1]) / 2
-    prior = logsumexp(_log_densities(middles[:, None] - centre, variance)[1], axis=1, b=belief)
+    likely = belief > _NEGLIGIBLE
+    prior = np.log(np.exp(_log_densities(middles[:, None] - centre[likely], variance[likely])[1]) @ belief[likely])
     masses = softmax(prior - np.interp(middles, quantiles, SCORES) ** 2 / 2 + np.log(np.diff(edges)))
     return np.interp([0.5, 0.025, 0.975], np.r_[0, np.cumsum(masses)], edges)

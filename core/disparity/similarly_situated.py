@@ -62,6 +62,7 @@ class Reweighting:
     def __init__(self, design: Design, *, in_group: Bools, odds: Floats, among: Bools, clusters: Ints | None) -> None:
         self._x, self._in_group, self._odds, self._among, self._clusters = design, in_group, odds, among, clusters
         self._comparable = among & (odds <= MAX_WEIGHT_SHARE * in_group.sum())
+        self._imbalances: dict[bytes, float] = {}
 
     def compare(self, hits: Bools, expected: Floats, known: Bools | bool = True) -> WeightedGap | None:
         """Among the rows whose outcome is `known`, where m is `expected`. None if a side has no comparable row."""
@@ -91,7 +92,7 @@ class Reweighting:
             gap=-shortfall.clipped(-1),
             comparable=comparable,
             effective_reference_stops=float(1 / (matched**2).sum()),
-            imbalance=float(np.abs(self._differences(own, matched)).max()),
+            imbalance=self._imbalance(comparable),
         )
 
     def balance(self) -> pd.DataFrame:
@@ -102,6 +103,12 @@ class Reweighting:
             "after": self._differences(*self._weights(self._comparable)),
         }
         return pd.DataFrame(differences, self._x.encoding.terms)
+
+    def _imbalance(self, comparable: Bools) -> float:
+        """Outcomes that are known for the same rows share it."""
+        if (key := np.packbits(comparable).tobytes()) not in self._imbalances:
+            self._imbalances[key] = float(np.abs(self._differences(*self._weights(comparable))).max())
+        return self._imbalances[key]
 
     def _weights(self, comparable: Bools) -> tuple[Floats, Floats]:
         own, matched = comparable & self._in_group, self._odds * (comparable & ~self._in_group)

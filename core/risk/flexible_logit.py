@@ -26,7 +26,7 @@ _LESS_SHRINKAGE = 2  # than predicts best, since what shrinking leaves behind co
 _ROUNDS = 2
 _MAX_CELLS = 250_000
 
-type _Codes = NDArray[np.int32]
+type _Codes = NDArray[np.uint8 | np.int32]
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,22 @@ type _Cut = tuple[_Bins, _Bins]
 
 
 class FlexibleLogit:
-    """Predictions are made as if each categorical covariate in `supposing` had the given value."""
+    """Predictions are made as if each categorical covariate in `supposing` had the given value.
 
-    def __init__(self, covariates: pd.DataFrame, supposing: Mapping[str, Hashable] | None = None) -> None:
-        self._supposing = dict(supposing or {})
+    Past `max_rows`, it learns from a sample of that size.
+    """
+
+    def __init__(
+        self, covariates: pd.DataFrame, supposing: Mapping[str, Hashable] | None = None, max_rows: int | None = None
+    ) -> None:
+        self._supposing, self._max_rows = dict(supposing or {}), max_rows
         terms = covariates[[name for name, column in covariates.items() if not _has_many_levels(column)]]
         self.design = Design(terms if terms.notna().any(axis=None) else pd.DataFrame({"": False}, covariates.index))
         self._cuts = list(_cuts(covariates, self._supposing))
 
     def held_out_log_odds(self, hits: Bools, prior_variance: float, folds: Ints, among: Bools | None = None) -> Floats:
         """Each row's, from the rows `among` that are in other folds. The prior is that of the main effects."""
-        among = rows_to_fit(np.ones(len(hits), bool) if among is None else among)
+        among = rows_to_fit(np.ones(len(hits), bool) if among is None else among, self._max_rows)
         coefficients = self.design.fit_without_each(hits, prior_variance, folds, among)
         rows = np.flatnonzero(among)
         fit = _Fit(rows, hits[rows], folds[rows], int(folds.max()) + 1, self.design.log_odds(coefficients, folds)[rows])
@@ -130,7 +135,7 @@ def _effects(sums: Floats, variance: float) -> Floats:
 
 def _cells(cut: _Cut, *, supposed: bool = False) -> _Codes:
     first, second = (bins.supposed if supposed and bins.supposed is not None else bins.codes for bins in cut)
-    return np.broadcast_to(first * cut[1].size + second, len(cut[0].codes))
+    return np.broadcast_to(np.asarray(first, np.int32) * cut[1].size + second, len(cut[0].codes))
 
 
 def _cuts(covariates: pd.DataFrame, supposing: Mapping[str, Hashable]) -> Iterator[_Cut]:
@@ -140,7 +145,7 @@ def _cuts(covariates: pd.DataFrame, supposing: Mapping[str, Hashable]) -> Iterat
         grids[name][_BINS] if name in grids else _by_levels(column, supposing.get(name))
         for name, column in covariates.items()
     ]
-    whole = _Bins(np.zeros(len(covariates), np.int32), 1)
+    whole = _Bins(np.zeros(len(covariates), np.uint8), 1)
     yield from ((bins, whole) for bins in (*coarse, *(grid[_GRID_SIDES[2]] for grid in grids.values())))
     pairs = list(combinations(coarse, 2))
     pairs += [(first[side], second[side]) for first, second in combinations(grids.values(), 2) for side in _GRID_SIDES]
@@ -150,7 +155,7 @@ def _cuts(covariates: pd.DataFrame, supposing: Mapping[str, Hashable]) -> Iterat
 def _by_levels(column: pd.Series, supposed: Hashable | None) -> _Bins:
     """Missing is a level too."""
     codes, levels = pd.factorize(column)
-    bins = _Bins(codes.astype(np.int32) + 1, len(levels) + 1)
+    bins = _Bins((codes + 1).astype(np.uint8 if len(levels) < 255 else np.int32), len(levels) + 1)
     return bins if supposed is None else replace(bins, supposed=int(levels.get_loc(supposed)) + 1)
 
 
@@ -158,7 +163,7 @@ def _by_quantiles(column: pd.Series) -> dict[int, _Bins]:
     """By the number of bins, each of which has as many rows. Missing values have one more."""
     values, finest = column.to_numpy(float, na_value=np.nan), _GRID_SIDES[-1]
     edges = np.nanquantile(values, np.arange(1, finest) / finest, method="lower")
-    codes = np.where(np.isnan(values), finest, np.searchsorted(edges, values)).astype(np.int32)
+    codes = np.where(np.isnan(values), finest, np.searchsorted(edges, values)).astype(np.uint8)
     return {side: _Bins(codes // (finest // side), side + 1) for side in (_BINS, *_GRID_SIDES)}
 
 

@@ -48,8 +48,9 @@ class Design:
         return zip(self._blocks, self._places, strict=True)
 
 
-def rows_to_fit(among: Bools) -> Bools:
-    """Past a million, a random million."""
-    if (size := among.sum()) <= MAX_FITTED_ROWS:
+def rows_to_fit(among: Bools, max_rows: int | None = None) -> Bools:
+    """Past `max_rows`, which is a million by default, about so many at random."""
+    max_rows = max_rows or MAX_FITTED_ROWS
+    if (size := among.sum()) <= max_rows:
         return among
-    return among & (np.random.default_rng(0).random(len(among), np.float32) < MAX_FITTED_ROWS / size)
+    return among & (np.random.default_rng(0).random(len(among), np.float32) < max_rows / size)

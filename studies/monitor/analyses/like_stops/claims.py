@@ -56,7 +56,8 @@ def _sentence(context: Context, results: Estimates, measure: Measure, *, found: 
 
 def _before_the_account(context: Context, results: Estimates, measure: Measure, levels: Sequence[str]) -> str:
     """Each gap with the account left out. Where the account moves it by more than its error, both have intervals."""
-    groups, clauses = context.groups, []
+    groups = context.groups
+    clauses: list[str] = []
     for level in levels:
         before = results.get(BEFORE_ACCOUNT, measure=measure.id, **groups.by(level))
         after = _fully_adjusted(context, results, measure, level)

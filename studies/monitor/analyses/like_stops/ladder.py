@@ -51,6 +51,7 @@ METRICS = [
         discloses=Discloses.DIGITS,
     ),
 ]
+_MAX_ROWS_UNTESTED = 300_000  # to learn from, on the steps that lead to no finding
 _BALANCE_TERMS = 8
 _DEVIATIONS_A_STOP = 4  # between a stop with a trait and one without, if a fifteenth of stops have it
 
@@ -76,7 +77,7 @@ def estimate(work: Work) -> None:
     steps = {top: rungs[top]}
     if not work.only_what_is_tested:
         steps |= rungs | ({BEFORE_ACCOUNT: before_account} if 0 < len(before_account) < len(rungs[top]) else {})
-    tasks = [(names, step == top and not work.only_what_is_tested) for step, names in steps.items()]
+    tasks = [(names, step == top) for step, names in steps.items()]
     fitted = work.workers.map(partial(_one_step, work), tasks, "Comparing like stops", threads=True)
     by_step = dict(zip(steps, fitted, strict=True))
     for step, by_measure in by_step.items():
@@ -109,11 +110,12 @@ def _controls_by_rung(sample: Sample) -> dict[str, list[str]]:
 
 
 def _one_step(work: Work, task: tuple[list[str], bool]) -> list[LikeStops]:
-    names, with_balance = task
-    return _compare(work, _counterparts(work.sample, names), with_balance=with_balance)
+    names, is_top = task
+    counterparts = _counterparts(work.sample, names, max_rows=None if is_top else _MAX_ROWS_UNTESTED)
+    return _compare(work, counterparts, with_balance=is_top and not work.only_what_is_tested)
 
 
-def _counterparts(sample: Sample, names: Sequence[str]) -> Counterparts:
+def _counterparts(sample: Sample, names: Sequence[str], max_rows: int | None = None) -> Counterparts:
     # After a space, no name can clash with the frame's own.
     controls = {f" {name}": part[name] for part in sample.controls.values() for name in part if name in names}
     return Counterparts(
@@ -124,6 +126,7 @@ def _counterparts(sample: Sample, names: Sequence[str]) -> Counterparts:
         covariates=list(controls),
         cluster="cluster",
         together="fold",
+        max_rows=max_rows,
     )
 
 
