@@ -22,10 +22,13 @@ def summary(context: Context, results: Estimates) -> list[str]:
         )
         found = [level for level in groups.levels if adjusted[level]]
         only_raw = [level for level in groups.levels if raw[level] and not adjusted[level]]
+        # A gap before the account is not tested. With no finding to bear it out, it must pass a correction of its own.
+        alone = FAMILY_ERROR_RATE / (len(context.choices) * len(groups.levels))
         levels = [
             level
             for level in groups.levels
-            if adjusted[level] or raw[level] or _is_clear_before_the_account(context, results, measure, level)
+            if adjusted[level]
+            or _before(context, results, measure, level).interval.p_value < (FAMILY_ERROR_RATE if raw[level] else alone)
         ]
         text = _sentence(context, results, measure, found=found, only_raw=only_raw) if found or only_raw else ""
         if text := text + (account := _before_the_account(context, results, measure, levels)):
@@ -59,8 +62,7 @@ def _before_the_account(context: Context, results: Estimates, measure: Measure, 
     groups = context.groups
     clauses: list[str] = []
     for level in levels:
-        before = results.get(BEFORE_ACCOUNT, measure=measure.id, **groups.by(level))
-        after = _fully_adjusted(context, results, measure, level)
+        before, after = _before(context, results, measure, level), _fully_adjusted(context, results, measure, level)
         if before.value is None:
             continue
         is_slight = after.interval.low <= before.value <= after.interval.high
@@ -79,11 +81,8 @@ def _with_span(gap: Estimate) -> str:
     return value(gap, points) + ("" if gap.low is None else f" ({span(gap, points)})")
 
 
-def _is_clear_before_the_account(context: Context, results: Estimates, measure: Measure, level: str) -> bool:
-    """It is not tested, but reaches the first page if it would pass a correction for all such gaps."""
-    before = results.get(BEFORE_ACCOUNT, measure=measure.id, **context.groups.by(level))
-    tests = len(context.choices) * len(context.groups.levels)
-    return before.interval.p_value < FAMILY_ERROR_RATE / tests
+def _before(context: Context, results: Estimates, measure: Measure, level: str) -> Estimate:
+    return results.get(BEFORE_ACCOUNT, measure=measure.id, **context.groups.by(level))
 
 
 def _closing(context: Context, results: Estimates, without_a_finding: dict[tuple[str, bool], list[Measure]]) -> str:
