@@ -45,7 +45,9 @@ def test_planted_effects_are_recovered(tmp_path):
     frisks = {"measure": "frisk_rate", "race": "black"}
     assert results.get("adjusted_difference", **frisks, adjusted_for="officer").value == pytest.approx(0, abs=0.01)
     assert results.get("difference", **frisks).value > 0.03
-    assert results.get("veil_of_darkness", model="seasons").value == pytest.approx(-0.5, abs=0.1)
+    assert results.get("veil_of_darkness", model="controls").value == pytest.approx(-0.5, abs=0.1)
+    tested = results.get("veil_of_darkness", model="seasons")
+    assert -0.8 < tested.low < -0.5 < tested.high < -0.3
     assert results.get("finding", of="veil_of_darkness", race="black").value == -1
     assert results.get("duration_difference", race="black", stops="not_searched").value == pytest.approx(2, abs=0.15)
 

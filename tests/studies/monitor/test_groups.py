@@ -42,7 +42,7 @@ def test_the_compared_field_is_never_a_control(compare, kept):
 def test_a_covariate_that_copies_the_compared_role_is_no_control():
     stops = STOPS[["race", "sex", "searched"]].assign(Gender=STOPS["sex"].str[0])
     mapping = {"columns": {role: role for role in ("race", "sex", "searched")}, "covariates": ["Gender"]}
-    assert "first in race." in adjusted_for(run_on(stops, compare="sex", mapping=mapping))
+    assert "each group's, in race." in adjusted_for(run_on(stops, compare="sex", mapping=mapping))
 
 
 def test_every_large_group_is_compared_and_rare_values_are_not_named():

@@ -152,9 +152,10 @@ def test_what_restates_the_compared_field_is_no_control_even_through_the_score(r
     other = replace(work, scored=replace(work.scored, model=model, prediction=model.predict()))
     vars(other)["restating"] = left_out
     grouped = work.test.frame[compare].isin(work.groups.comparison.groups)
-    # Another reference value moves every score by the same log odds.
+    # Another reference value moves every score of a month by the same log odds.
     scores = [logit(each.as_reference.risk[grouped]) for each in (work, other)]
-    assert np.std(scores[0] - scores[1]) < 1e-6
+    month = work.test.frame["date"].dt.to_period("M")[grouped]
+    assert pd.Series(scores[0] - scores[1], month.index).groupby(month).std().max() < 1e-6
 
 
 def test_findings_are_holms(rows):

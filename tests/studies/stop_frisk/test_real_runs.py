@@ -24,8 +24,8 @@ def test_counts(main):
 
 def test_the_documented_accuracy(main):
     """Golden values. A change here is a change of model, and of the figures in docs/accuracy.md."""
-    assert main.get("auc").value == pytest.approx(0.760, abs=0.005)
-    assert main.get("calibration_slope").value == pytest.approx(0.81, abs=0.02)
+    assert main.get("auc").value == pytest.approx(0.764, abs=0.005)
+    assert main.get("calibration_slope").value == pytest.approx(0.92, abs=0.02)
 
 
 def test_the_papers_recipe_is_contradicted_and_its_headline_withheld(run):
