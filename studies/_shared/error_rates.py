@@ -26,8 +26,8 @@ def with_error_rates(document: Document, study: str, results: Estimates) -> Docu
     if not rows:
         return document
     about = Paragraph(
-        "These methods' error rates were measured on simulated departments whose truth is known, up to 400 of them in "
-        "each scenario. Coverage should be 95% or more, and the other rates 5% or less, give or take 2 points of "
+        "These methods' error rates were measured on simulated departments whose truth is known, 100 to 400 of them in "
+        "each scenario. Coverage should be 95% or more, and the other rates 5% or less, give or take 2 to 4 points of "
         "simulation error. Power is its range over the scenarios with something to find. The rates are those of the "
         "simulations' sizes and of their comparisons by race, not of these records. Plainview's docs/error-rates.md "
         "describes each scenario."
