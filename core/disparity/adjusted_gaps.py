@@ -181,7 +181,7 @@ class Counterparts:
                     self._gap(weighted, self._is(level), known) if weighted else LikeStopsGap(why_not=TOO_UNLIKE)
                 )
                 if with_balance and weighted:
-                    balance[level] = self._weighting(level).balance()
+                    balance[level] = self._weighting(level).balance
         return LikeStops(outcome, self._comparison, gaps, balance)
 
     def _is(self, level: Hashable) -> Bools:

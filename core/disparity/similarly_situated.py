@@ -4,6 +4,7 @@ Rows not `in_group` are the reference. `days` numbers each row's day; people sto
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,7 @@ class Reweighting:
             imbalance=self._imbalance(comparable),
         )
 
+    @cached_property
     def balance(self) -> pd.DataFrame:
         """Each term's standardised difference between the group and the reference, `before` and `after` weighting."""
         plain = (side / side.sum() for side in (self._in_group, self._among & ~self._in_group))
